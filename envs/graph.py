@@ -1,0 +1,84 @@
+"""The look-ups that actions are made of, remembered within a bound on memory."""
+
+import re
+from typing import TypeVar
+
+import numpy as np
+
+from envs.state import ExecutionError, Table
+from kb.arrays import Array, distinct, run_starts
+from kb.store import ANY, Store
+from kb.values import Kind
+
+CACHE_BYTES = 256 << 20  # for selections, and again for tables
+_ENTRY_BYTES = 400
+_GROUPED_DIGITS = re.compile(r"[+-]?[$€£]?\d+(?:[., '\u00a0\u202f]\d+)+")
+V = TypeVar("V")
+
+
+class _Memo(dict[tuple[int, int, int], V]):
+    """Starts afresh when full, which keeps a hit as cheap as a dict's."""
+
+    held = 0
+
+    def keep(self, key: tuple[int, int, int], value: V, size: int) -> V:
+        self.held += size + _ENTRY_BYTES
+        if self.held > CACHE_BYTES:
+            self.clear()
+            self.held = size
+        self[key] = value
+        return value
+
+
+class Graph:
+    """A store with a memory of its selections and tables."""
+
+    def __init__(self, kb: Store) -> None:
+        self.kb = kb
+        self._selections: _Memo[Array] = _Memo()
+        self._tables: _Memo[Table] = _Memo()
+
+    def _typed(self, nodes: Array, type_: int) -> Array:
+        return nodes if type_ == ANY or not len(nodes) else nodes[self.kb.has_type(nodes, type_)]
+
+    def select(self, entity: int, relation: int, type_: int) -> Array:
+        found = self._selections.get(key := (entity, relation, type_))
+        if found is not None:
+            return found
+        found = self._typed(self.kb.neighbours(entity, relation), type_)
+        return self._selections.keep(key, found, found.nbytes)
+
+    def follow(self, nodes: Array, relation: int, type_: int) -> Array:
+        if len(nodes) == 1:
+            return self.select(int(nodes[0]), relation, type_)
+        return self._typed(distinct(self.kb.edges_from(nodes, relation)[1]), type_)
+
+    def table(self, key_type: int, relation: int, type_: int) -> Table:
+        table = self._tables.get(key := (key_type, relation, type_))
+        if table is not None:
+            return table
+        sources, targets = self.kb.edges(relation)
+        keyed = self.kb.has_type(sources, key_type)
+        sources, targets = sources[keyed], targets[keyed]
+        counted = self.kb.has_type(targets, type_)
+        table = Table(sources[run_starts(sources)], sources[counted].astype(np.int64) << 32 | targets[counted])
+        return self._tables.keep(key, table, 3 * table.keys.nbytes + table.pairs.nbytes)
+
+    def values(self, nodes: Array, relation: int) -> tuple[Array, Array]:
+        """The nodes' values under a relation, and the node that owns each.
+
+        Only values of the relation's own kind count, so an `NA` among numbers is passed over.
+        """
+        kb, kind = self.kb, self.kb.value_kind(relation)
+        owners, targets = kb.edges_from(nodes, relation)
+        kinds, values = kb.values(targets)
+        fitting = kinds == kind
+        if kind in (Kind.NUMBER, Kind.ENTITY):
+            for text in map(kb.id, targets[kinds != Kind.NUMBER][:100].tolist()):
+                if _GROUPED_DIGITS.fullmatch(text):
+                    raise ExecutionError(f"the value {text!r} is ambiguous: write numbers like 1234.5")
+        if kind == Kind.ENTITY:
+            raise ExecutionError(f"{kb.label(kb.relation_node(relation))!r} leads to entities, not to values")
+        if kind == Kind.STRING:
+            values = np.array([kb.id(node) for node in targets.tolist()], dtype=object)
+        return owners[fitting], values[fitting]

@@ -1,0 +1,378 @@
+"""The moves that a policy may make, as a tree of program prefixes that grows on demand.
+
+These limits bind policies and the search, never typed programs. A step is legal if the KB has such
+an edge, or if its relation is a confident one that the schema allows, so an empty answer stays
+within reach. No element has to be used: leaving one out is for the policy to weigh.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+from typing import Any
+
+from envs import actions
+from envs.actions import ACTIONS, COMPARISONS, OPERATORS, Action, Arg, Definition, Program
+from envs.graph import Graph
+from envs.problem import CONFIDENT, Candidate, Problem
+from envs.state import ExecutionError, Phase, State, holds
+from kb.store import ANY
+from kb.values import Kind
+
+MAX_STEPS = 14
+MAX_HOPS = 3
+PLAUSIBLE = 0.25  # the score from which a linked relation may be tried where it has no edge
+_ENDINGS = (Phase.SET, Phase.BOOLEANS)
+_COMBINING = (actions.unite, actions.intersect, actions.subtract)
+_RANKING = (actions.highest, actions.lowest)
+Picks = tuple[Any, ...]  # for each argument a candidate, or an operator
+Proposal = tuple[Definition, Picks, bool]  # and whether the relation runs backwards
+
+
+class Node:
+    """A program prefix: the root, or the move that extends `parent`. A move without an action stops."""
+
+    __slots__ = ("_moves", "action", "depth", "entity", "features", "hops", "inverse", "parent", "picks", "relation", "state", "tree", "types", "used")
+
+    def __init__(self, tree: "Tree", parent: "Node | None" = None, proposal: Proposal | None = None) -> None:
+        self.tree, self.parent = tree, parent
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.used: int = parent.used if parent else 0  # the spans of the candidates pointed to
+        self.hops: int = parent.hops if parent else 0
+        self.state: State = parent.state if parent else State()
+        self.action: Action | None = None
+        self.picks: Picks = ()
+        self.inverse = False
+        self.entity: Candidate | None = None
+        self.relation: Candidate | None = None
+        self.types: tuple[Candidate, ...] = ()
+        self.features: Any = None  # a policy's memo of how it describes this node's moves
+        self._moves: list[Node] | None = None
+        if proposal:
+            self._play(*proposal)
+
+    def _play(self, definition: Definition, picks: Picks, inverse: bool) -> None:
+        args = []
+        for kind, pick in zip(definition.args, picks, strict=True):
+            if kind is Arg.OPERATOR:
+                args.append(pick)
+                continue
+            self.used |= pick.span
+            if kind is Arg.TYPE:
+                self.types += (pick,)
+            elif kind is Arg.RELATION or kind is Arg.ATTRIBUTE:
+                self.relation = pick
+            else:
+                self.entity = pick
+            args.append(pick.value + 1 if inverse and kind is Arg.RELATION else pick.value)
+        self.action, self.picks, self.inverse = Action(definition, tuple(args)), picks, inverse
+        self.hops += definition is actions.follow or not self.hops
+        self.state = definition.run(self.tree.graph, self.state, *args)
+
+    @property
+    def definition(self) -> Definition | None:
+        return self.action.definition if self.action else None
+
+    @property
+    def final(self) -> bool:
+        return self.state.phase is Phase.NUMBER or (self.action is None and self.depth > 0)
+
+    @property
+    def moves(self) -> list["Node"]:
+        if self._moves is None:
+            self._moves = [] if self.final else self.tree.expand(self)
+        return self._moves
+
+    def path(self) -> list["Node"]:
+        """The moves from the root to here."""
+        return [*self.parent.path(), self] if self.parent else []
+
+    @property
+    def program(self) -> Program:
+        return tuple(node.action for node in self.path() if node.action)
+
+
+def _fresh(candidates: tuple[Candidate, ...], used: int) -> list[Candidate]:
+    return [candidate for candidate in candidates if not candidate.span & used]
+
+
+def _one_each(candidates: tuple[Candidate, ...], used: int) -> list[Candidate]:
+    """One candidate for each value: one listed twice plays its roles in order of mention."""
+    chosen: dict[Any, Candidate] = {}
+    for candidate in candidates:
+        held = chosen.get(candidate.value)
+        if held is None or (held.span & used and not candidate.span & used):
+            chosen[candidate.value] = candidate
+    return list(chosen.values())
+
+
+class Tree:
+    """All programs that a policy may write for one problem."""
+
+    def __init__(self, graph: Graph, problem: Problem) -> None:
+        self.graph, self.kb, self.problem = graph, graph.kb, problem
+        self.memo: dict[int, Any] = {}  # for a policy, by `Node.used`
+        self.given_types = sum(type_.given for type_ in problem.types)
+        self.attributes = tuple(r for r in problem.relations if self.kb.value_kind(r.value) != Kind.ENTITY)
+        self.strict = True
+        self.root = Node(self)
+
+    def expand(self, node: Node) -> list[Node]:
+        moves = [Node(self, node)] if node.state.phase in _ENDINGS else []
+        if node.depth >= MAX_STEPS - 1 and moves:
+            return moves
+        for definition in ACTIONS.values():
+            if node.state.phase in definition.needs:
+                for picks, inverse in _RULES.get(definition, _any_arguments)(self, node, definition):
+                    try:
+                        moves.append(Node(self, node, (definition, picks, inverse)))
+                    except ExecutionError:  # such as the sum of dates
+                        continue
+        if not moves and self.strict and not node.depth:  # the KB rules everything out: the answer is empty
+            self.strict = False
+            return self.expand(node)
+        return moves
+
+    def replay(self, program: Program) -> Node | None:
+        """The final node of a program, if a policy may write it."""
+        node: Node | None = self.root
+        for action in (*program, None):
+            if node is None or node.final:
+                break
+            node = max((move for move in node.moves if move.action == action), key=worth, default=None)
+        return node
+
+    def type_choices(self, used: int, roles: int) -> list[Candidate]:
+        """`*` is on offer unless the annotations have a type for each of so many roles."""
+        types = self.problem.types
+        return _one_each(types if self.given_types < roles else types[:-1], used)
+
+    def signed(self, used: int) -> Iterator[tuple[Candidate, bool, int]]:
+        for relation in _one_each(self.problem.relations, used):
+            yield relation, False, relation.value
+            if relation.value >= 0:
+                yield relation, True, relation.value + 1
+
+    def may_start(self, has: frozenset[int], types: frozenset[int], relation: Candidate, signed: int) -> bool:
+        """Whether a relation may be tried from something with these relations and types."""
+        if signed in has or not self.strict:
+            return True
+        if relation.score < PLAUSIBLE:
+            return False
+        if types:
+            return not types.isdisjoint(self.kb.source_types(signed))
+        return signed ^ 1 not in has
+
+    def may_select(self, entity: Candidate, relation: Candidate, signed: int, type_: Candidate) -> bool:
+        kb = self.kb
+        if self.strict and not kb.leads_to(signed, type_.value):
+            return False
+        if min(entity.score, type_.score if type_.value != ANY else 1) < PLAUSIBLE:
+            return signed in kb.relations_of(entity.value) and len(self.graph.select(entity.value, signed, type_.value)) > 0
+        return self.may_start(kb.relations_of(entity.value), kb.types_of(entity.value), relation, signed)
+
+
+def worth(node: Node) -> float:
+    """How much a move adds to the use of the question's elements: up to 1 for each new one."""
+    assert node.parent is not None
+    used, gain = node.parent.used, 0.0
+    for pick in node.picks:
+        if isinstance(pick, Candidate) and pick.span and not pick.span & used:
+            used, gain = used | pick.span, gain + 2 * pick.score - 1
+    return gain
+
+
+def skipped(node: Node, entity: Candidate) -> int:
+    """How many confident, unused mentions lie between the previous entity and this one."""
+    after = node.entity.position if node.entity else -1
+    before = entity.position if entity.position >= 0 else len(node.tree.problem.words)
+    taken = node.used | entity.span
+    return len({e.position for e in node.tree.problem.entities if after < e.position < before and e.score >= CONFIDENT and not e.span & taken})
+
+
+def _follows(node: Node, entity: Candidate) -> bool:
+    return node.entity is None or entity.position < 0 or entity.position > node.entity.position
+
+
+Choices = Iterator[tuple[Picks, bool]]
+
+
+def _any_arguments(tree: Tree, node: Node, definition: Definition) -> Choices:
+    """The rule of an action that has none of its own: any candidates of the right kinds."""
+    if not definition.args:
+        yield (), False
+        return
+    problem, used = tree.problem, node.used
+    if Arg.ATTRIBUTE in definition.args and (not tree.attributes or node.definition in _RANKING):
+        return
+    operands = [*_fresh(problem.constants, used), *_fresh(problem.entities, used)]
+    offers: dict[Arg, list[Any]] = {
+        Arg.ENTITY: _fresh(problem.entities, used),
+        Arg.RELATION: _one_each(problem.relations, used),
+        Arg.TYPE: _one_each(problem.types, used),
+        Arg.ATTRIBUTE: _attributes(tree, node) if Arg.ATTRIBUTE in definition.args else [],
+        Arg.OPERATOR: list(OPERATORS if Arg.VALUE in definition.args else COMPARISONS.values()),
+        Arg.COUNT: [operand for operand in operands if not isinstance(operand.value, str)],
+        Arg.VALUE: operands,
+    }
+    directions = (False, True) if Arg.RELATION in definition.args else (False,)
+    yield from product(product(*(offers[kind] for kind in definition.args)), directions)
+
+
+def _reach(tree: Tree, node: Node) -> tuple[frozenset[int], frozenset[int]]:
+    """The relations that a sample of the set has, and the set's types."""
+    members = node.state.members
+    sample = members[:: len(members) // 256 + 1]
+    types = frozenset(type_.value for type_ in node.types[-1:] if type_.value != ANY)
+    if len(sample) == 1:
+        return tree.kb.relations_of(int(sample[0])), types or tree.kb.types_of(int(sample[0]))
+    return tree.kb.relations_from(sample), types or (tree.kb.types_of(int(sample[0])) if len(sample) else types)
+
+
+def _attributes(tree: Tree, node: Node) -> list[Candidate]:
+    has, types = _reach(tree, node)
+    fitting = [a for a in _one_each(tree.attributes, node.used) if tree.may_start(has, types, a, a.value)]
+    return [a for a in fitting if a.value in has or not len(node.state.members)]
+
+
+def _filter(tree: Tree, node: Node, definition: Definition) -> Choices:
+    """Strings are only tested for equality, and with other strings."""
+    for picks, inverse in _any_arguments(tree, node, definition):
+        attribute, sign, operand = picks
+        kind, x = tree.kb.value_kind(attribute.value), operand.value
+        if isinstance(x, int):
+            fits = attribute.value in tree.kb.relations_of(x) and kind != Kind.STRING
+        else:
+            fits = kind == Kind.DATE or (kind == Kind.STRING) == isinstance(x, str)
+        if fits and (kind != Kind.STRING or sign == "="):
+            yield picks, inverse
+
+
+def _select(tree: Tree, node: Node, definition: Definition) -> Choices:
+    if node.depth:
+        return
+    types = tree.type_choices(0, max(1, len(tree.problem.relations)))
+    for entity, (relation, inverse, signed) in product(tree.problem.entities, tree.signed(0)):
+        for type_ in types:
+            if not type_.span & entity.span and tree.may_select(entity, relation, signed, type_):
+                yield (entity, relation, type_), inverse
+
+
+def _combine(tree: Tree, node: Node, definition: Definition) -> Choices:
+    """Commutative steps take mention order, and a chain of three or more keeps one operator."""
+    chained = node.definition is definition
+    if not chained and node.definition not in (actions.select, actions.everything):
+        return
+    type_, entities = node.types[0], _fresh(tree.problem.entities, node.used)
+    in_order = [e for e in entities if _follows(node, e) and skipped(node, e) <= 1]
+    if node.entity is None or node.relation is None:  # after All, only taking away makes sense
+        in_order, entities = [], entities[:4]
+    elif chained:
+        yield from (((e, node.relation, type_), node.inverse) for e in in_order if e.score >= PLAUSIBLE)
+        return
+    if definition is actions.subtract and (len(entities) <= 2 or node.entity is None):
+        in_order = entities
+    for relation, inverse, signed in tree.signed(node.used):
+        same = node.relation is not None and relation.value == node.relation.value
+        if same and inverse != node.inverse and relation.span & node.used:
+            continue
+        for entity in in_order:
+            if tree.may_select(entity, relation, signed, type_) or (same and inverse == node.inverse and entity.given):
+                yield (entity, relation, type_), inverse
+        if node.entity is None or relation.score < PLAUSIBLE:
+            continue
+        if not same and not entities and tree.may_select(node.entity, relation, signed, type_):
+            yield (node.entity, relation, type_), inverse
+        if same and inverse == node.inverse and definition is actions.unite and type_.value != ANY:
+            for other in _one_each(tuple(_fresh(tree.problem.types[:-1], node.used)), 0):
+                if other.value != type_.value and (other.given or tree.may_select(node.entity, relation, signed, other)):
+                    yield (node.entity, relation, other), inverse
+
+
+def _first_table(tree: Tree) -> Choices:
+    """A table has two roles for types, and leaves room for one entity, or two if one is noise."""
+    kb, problem = tree.kb, tree.problem
+    mentions = {(e.position, e.span if e.position < 0 else 0) for e in problem.entities if e.score >= CONFIDENT}
+    if len(mentions) > 2 or (mentions and kb.types and len(problem.types) < (2 if problem.linked else 3)):
+        return
+    for keys in tree.type_choices(0, 2 if not problem.linked or len(problem.types) == 1 else 0):
+        for relation, inverse, signed in tree.signed(0):
+            if keys.value not in kb.source_types(signed) or kb.value_kind(signed) != Kind.ENTITY:
+                continue
+            if relation.score < PLAUSIBLE / 4 or (problem.linked and keys.span and keys.score < PLAUSIBLE):
+                continue
+            for counted in tree.type_choices(keys.span, 2):
+                if counted.span & keys.span and not problem.linked:
+                    continue
+                if kb.leads_to(signed, counted.value) or (counted.given and keys.given and tree.given_types > 2):
+                    yield (keys, relation, counted), inverse
+
+
+def _select_all(tree: Tree, node: Node, definition: Definition) -> Choices:
+    """A second table adds one more type, of neighbours or of keys, in order of mention."""
+    kb, types = tree.kb, tree.problem.types
+    if not node.depth:
+        yield from _first_table(tree)
+    elif node.depth == 1 and node.definition is definition and node.action and node.types[1].value != ANY:
+        (keys, counted), signed = node.types, node.action.args[1]
+        for other in _one_each(tuple(_fresh(types[:-1], node.used)), 0):
+            if other.score < PLAUSIBLE:
+                continue
+            if types.index(other) > types.index(counted) and other.value != counted.value and (other.given or kb.leads_to(signed, other.value)):
+                yield (keys, node.relation, other), node.inverse
+            if keys.position < other.position < counted.position and other.value != keys.value and other.value in kb.source_types(signed):
+                yield (other, node.relation, counted), node.inverse
+
+
+def _check(tree: Tree, node: Node, definition: Definition) -> Choices:
+    """Booleans come in order of mention. An entity without a mention may come anywhere."""
+    if node.definition in _COMBINING or node.path()[0].definition is actions.select_all:
+        return
+    checked = [move.entity.position for move in node.path() if move.definition is definition and move.entity]
+    for entity in _fresh(tree.problem.entities, node.used):
+        if entity.position < 0 or entity.position > max(checked, default=-1):
+            yield (entity,), False
+
+
+def _everything(tree: Tree, node: Node, definition: Definition) -> Choices:
+    if not node.depth:
+        typed = [type_ for type_ in _one_each(tree.problem.types[:-1], 0) if type_.position >= 0 or type_.given]
+        problem = tree.problem
+        if problem.linked or tree.attributes or not problem.relations:
+            yield from (((type_,), False) for type_ in typed or problem.types[-1:] * bool(tree.attributes))
+
+
+def _follow(tree: Tree, node: Node, definition: Definition) -> Choices:
+    if node.hops >= MAX_HOPS or node.definition in _COMBINING[::2] and node.depth > 2:
+        return
+    linked = tree.problem.linked
+    options = [option for option in tree.signed(node.used) if linked or not option[0].span & node.used]
+    if not options:
+        return
+    has, types = _reach(tree, node)
+    targets = tree.type_choices(node.used, len(tree.problem.relations))
+    for relation, inverse, signed in options:
+        if tree.may_start(has, types, relation, signed):
+            for type_ in targets:
+                if tree.kb.leads_to(signed, type_.value) and (type_.value == ANY or type_.score >= PLAUSIBLE):
+                    yield (relation, type_), inverse
+
+
+def _drop(tree: Tree, node: Node, definition: Definition) -> Choices:
+    """Drops an entity that no step has used, or the one that a path has come back to."""
+    if node.definition is definition or node.definition in _COMBINING:
+        return
+    start = node.path()[0].entity if node.definition is actions.follow else None
+    for entity in tree.problem.entities:
+        if (entity is start or not entity.span & node.used) and holds(node.state.members, entity.value):
+            yield (entity,), False
+
+
+_RULES: dict[Definition, Callable[[Tree, Node, Definition], Choices]] = {
+    actions.select: _select,
+    **dict.fromkeys(_COMBINING, _combine),
+    actions.select_all: _select_all,
+    actions.check: _check,
+    actions.everything: _everything,
+    actions.follow: _follow,
+    actions.drop: _drop,
+    actions.filter_values: _filter,
+}

@@ -1,0 +1,1 @@
+"""The triple store, its readers and its writer. Imports neither torch nor gymnasium."""

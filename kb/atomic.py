@@ -1,0 +1,54 @@
+"""Writes that happen whole or not at all."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+
+def _scratch_beside(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
+    """A binary file that takes the place of `path` once the block has succeeded."""
+    if path.exists() and not path.is_file():  # a device or pipe must not be replaced
+        with path.open("wb") as file:
+            yield file
+        return
+    path = path.resolve()
+    scratch = _scratch_beside(path)
+    try:
+        with scratch.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    with atomic_file(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """A folder that takes the place of `path` once the block has succeeded."""
+    path = path.resolve()
+    scratch, previous = _scratch_beside(path), _scratch_beside(path)
+    scratch.mkdir()
+    try:
+        yield scratch
+        if path.exists():
+            path.rename(previous)
+        scratch.rename(path)
+        shutil.rmtree(previous, ignore_errors=True)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,112 @@
+"""Opens whatever a user calls a KB: a store, a source (imported once, into the cache) or a graph."""
+
+import hashlib
+import logging
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from platformdirs import user_cache_path
+
+from kb.arrays import MANIFEST
+from kb.errors import InputError
+from kb.files import files_under
+from kb.options import ImportOptions
+from kb.store import VERSION, Store
+
+if TYPE_CHECKING:
+    from rdflib import Graph
+
+Source: TypeAlias = "str | os.PathLike[str] | Store | Graph | None"
+BUILT_IN = Path(__file__).parent / "data" / "geography.ttl.gz"
+HASH_BYTES = 64 << 20  # a larger file is recognised by its size and times instead of its content
+log = logging.getLogger("metakbqa")
+
+
+def is_store(path: Path) -> bool:
+    return (path / MANIFEST).is_file() or (path / "edge_offsets.bin").is_file()
+
+
+def _locked_build(sources: Sequence[Path], out: Path, options: ImportOptions, replace: bool) -> bool:
+    """Builds unless another process has meanwhile, and says whether it did."""
+    from filelock import FileLock
+
+    from kb.importer import build_store
+
+    locks = cache_folder() / "locks"
+    locks.mkdir(parents=True, exist_ok=True)
+    with FileLock(locks / hashlib.sha256(os.fsencode(out.resolve())).hexdigest()[:32]):
+        if is_store(out) and not replace:
+            return False
+        log.info("importing %s", ", ".join(map(str, sources)))
+        build_store(sources, out, options)
+        return True
+
+
+def import_kb(
+    sources: Sequence[str | os.PathLike[str]] | str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    options: ImportOptions | None = None,
+    overwrite: bool = False,
+) -> Store:
+    """Imports the sources into one store at `out`. Only a store is ever replaced, and only if asked."""
+    paths = [Path(sources)] if isinstance(sources, str | os.PathLike) else [Path(s) for s in sources]
+    out = Path(out)
+    if out.exists() and not is_store(out) and (out.is_file() or any(out.iterdir())):
+        raise InputError(f"{out} exists and is not a KB store: choose another --out")
+    if is_store(out) and (foreign := [p for p in out.iterdir() if p.suffix != ".bin" and p.name != MANIFEST]):
+        raise InputError(f"{out} also holds {foreign[0].name}, which replacing the store would delete")
+    if not _locked_build(paths, out, options or ImportOptions(), overwrite):
+        raise InputError(f"{out} already holds a store: pass --overwrite to replace it")
+    return Store(out)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("METAKBQA_CACHE") or user_cache_path("metakbqa"))
+
+
+def _signature(source: Path) -> str:
+    digest = hashlib.sha256(f"{VERSION} {source.suffixes}".encode())
+    for file in files_under(source):
+        stat = file.stat()
+        digest.update(f"{file.relative_to(source)!r} {stat.st_size}".encode())
+        if stat.st_size <= HASH_BYTES:
+            digest.update(file.read_bytes())
+        else:
+            digest.update(f"{stat.st_ino} {stat.st_mtime_ns} {stat.st_ctime_ns}".encode())
+    return digest.hexdigest()[:32]
+
+
+def _cached(source: Path) -> Store:
+    path = cache_folder() / "stores" / _signature(source)
+    try:
+        return Store(path)
+    except InputError:  # not there yet, or damaged: the source can make it again
+        _locked_build([source], path, ImportOptions(), replace=is_store(path) and _is_damaged(path))
+        return Store(path)
+
+
+def _is_damaged(path: Path) -> bool:
+    try:
+        Store(path)
+    except InputError:
+        return True
+    return False
+
+
+def open_kb(source: Source = None) -> Store:
+    """The store for a store's folder, any source that `import_kb` reads, or an `rdflib.Graph`.
+
+    Without a source, it is the built-in geography.
+    """
+    if isinstance(source, Store):
+        return source
+    if source is None or isinstance(source, str | os.PathLike):
+        path = BUILT_IN if source is None else Path(source).expanduser()
+        return Store(path) if is_store(path) else _cached(path)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "graph.nt")
+        path.write_bytes(b"\n".join(sorted(source.serialize(format="nt", encoding="utf-8").split(b"\n"))))
+        return _cached(path)

@@ -1,0 +1,15 @@
+"""The choices that an import offers."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """An empty list of predicates means the usual ones. Each is a whole id or an IRI's last part."""
+
+    type_predicates: tuple[str, ...] = ()
+    label_predicates: tuple[str, ...] = ()
+    alias_predicates: tuple[str, ...] = ()
+    subclass_predicates: tuple[str, ...] = ()
+    language: str = "en"
+    skip_invalid: bool = False

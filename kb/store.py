@@ -1,0 +1,205 @@
+"""The triple store: integer nodes and sorted arrays, memory-mapped.
+
+Entities, types, relations and literals are all nodes, numbered in the order of their ids. A *signed
+relation* is `2 * index` from subject to object, and `2 * index + 1` the other way. Edges are sorted
+by signed relation, source and target, so a look-up is a binary search and a whole relation is a slice.
+"""
+
+from bisect import bisect_left, bisect_right
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from kb.arrays import Array, ArrayFolder, Strings, among, distinct, spans
+from kb.text import default_label, lexical_form
+from kb.values import Kind
+
+KIND, VERSION = "KB store", 1
+ANY = -2  # the type `*`
+NOTHING: Array = np.empty(0, np.int32)
+MEMO = 1 << 18  # entries kept by each memo of strings or of small sets
+
+
+class Unknown(int):
+    """An id that the KB lacks. It has no edges, and remembers its spelling."""
+
+    name: str
+
+    def __new__(cls, name: str) -> "Unknown":
+        unknown = super().__new__(cls, -1)
+        unknown.name = name
+        return unknown
+
+
+class Name(NamedTuple):
+    text: str
+    language: str
+    alias: bool
+
+
+class Store:
+    """An imported KB. Opening it reads next to nothing, and processes share its pages."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.arrays = arrays = ArrayFolder(path, KIND, VERSION)
+        self.fingerprint = arrays.digest
+        self.ids = Strings(arrays["id_offsets"], arrays["ids"])
+        self.size = len(self.ids)
+        self.literals: int = arrays.meta["literals"]  # the nodes below this number
+        self.relation_nodes: list[int] = arrays["relations"].tolist()
+        self._names = Strings(arrays["name_offsets"], arrays["names"])
+        self._edge_offsets: list[int] = arrays["edge_offsets"].tolist()
+        self._sources, self._targets = arrays["sources"], arrays["targets"]
+        self._source_view = self._sources.data  # for one key, bisect on a view beats numpy
+        self.find = lru_cache(MEMO)(self._find)
+        self.names = lru_cache(MEMO)(self._names_of)
+        self.relations_of = lru_cache(MEMO)(self._relations_of)
+        self.types_of = lru_cache(MEMO)(self._types_of)
+        self.members = lru_cache(MEMO)(self._members)
+        self.source_types = lru_cache(MEMO)(self._source_types)
+
+    def __repr__(self) -> str:
+        return f"Store({str(self.path)!r})"
+
+    def __deepcopy__(self, memo: object) -> "Store":
+        return self  # immutable, and gymnasium copies an environment's arguments
+
+    def _row(self, table: str, index: int) -> Array:
+        offsets = self.arrays[f"{table}_offsets"]
+        return self.arrays[table][offsets[index] : offsets[index + 1]] if index >= 0 else NOTHING
+
+    def _find(self, node_id: str) -> int:
+        """The node with this id, or an `Unknown`."""
+        wanted = node_id.encode(errors="replace")
+        at = bisect_left(self.ids, wanted)
+        return at if at < self.size and self.ids[at] == wanted else Unknown(node_id)
+
+    def id(self, node: int) -> str:
+        """What users see as the node's id: for a literal, its text."""
+        if isinstance(node, Unknown):
+            return node.name
+        return "*" if node == ANY else lexical_form(self.ids.text(node))
+
+    def _names_of(self, node: int) -> tuple[Name, ...]:
+        """The node's labels, the preferred one first, then its aliases."""
+        if node < 0:
+            return ()
+        first, last = self.arrays["node_name_offsets"][node : node + 2].tolist()
+        languages, tags = self.arrays.meta["languages"], self.arrays["name_tags"][first:last].tolist()
+        return tuple(
+            Name(self._names.text(first + at), languages[tag >> 1], bool(tag & 1))
+            for at, tag in enumerate(tags)
+        )
+
+    def label(self, node: int) -> str:
+        names = self.names(node)
+        if names and not names[0].alias:
+            return names[0].text
+        return default_label(self.ids.text(node)) if node >= 0 else self.id(node)
+
+    def spellings(self, node: int) -> list[str]:
+        """The label, then every other name."""
+        return list(dict.fromkeys([self.label(node), *(name.text for name in self.names(node))]))
+
+    @cached_property
+    def _relation_indices(self) -> dict[int, int]:
+        return {node: index for index, node in enumerate(self.relation_nodes)}
+
+    def relation(self, node: int) -> int:
+        """The forward signed relation that a node names, or an `Unknown`."""
+        index = self._relation_indices.get(node)
+        return Unknown(self.id(node)) if index is None else 2 * index
+
+    def relation_node(self, relation: int) -> int:
+        return self.relation_nodes[relation >> 1] if relation >= 0 else relation
+
+    def value_kind(self, relation: int) -> Kind:
+        forward = relation >= 0 and not relation & 1
+        return Kind(self.arrays["relation_kinds"][relation >> 1]) if forward else Kind.ENTITY
+
+    def _bounds(self, relation: int) -> tuple[int, int]:
+        offsets = self._edge_offsets
+        return (offsets[relation], offsets[relation + 1]) if relation >= 0 else (0, 0)
+
+    def edges(self, relation: int) -> tuple[Array, Array]:
+        """The sources and targets of all of a relation's edges."""
+        first, last = self._bounds(relation)
+        return self._sources[first:last], self._targets[first:last]
+
+    def neighbours(self, node: int, relation: int) -> Array:
+        first, last = self._bounds(relation)
+        first = bisect_left(self._source_view, node, first, last)
+        return self._targets[first : bisect_right(self._source_view, node, first, last)]
+
+    def edges_from(self, nodes: Array, relation: int) -> tuple[Array, Array]:
+        """The sources and targets of the relation's edges that start at the nodes."""
+        sources, targets = self.edges(relation)
+        first = sources.searchsorted(nodes)
+        rows = spans(first, sources.searchsorted(nodes, "right") - first)
+        return sources[rows], targets[rows]
+
+    def _relations_of(self, node: int) -> frozenset[int]:
+        """The signed relations with an edge from the node."""
+        return frozenset(self._row("node_relations", node).tolist())
+
+    def relations_from(self, nodes: Array) -> frozenset[int]:
+        offsets = self.arrays["node_relations_offsets"]
+        rows = spans(offsets[nodes], offsets[nodes + 1] - offsets[nodes])
+        return frozenset(distinct(self.arrays["node_relations"][rows]).tolist())
+
+    @cached_property
+    def types(self) -> dict[int, int]:
+        """Each type's node, and its row in the table of members."""
+        return {node: row for row, node in enumerate(self.arrays["types"].tolist())}
+
+    def _types_of(self, node: int) -> frozenset[int]:
+        return frozenset(self._row("node_types", node).tolist())
+
+    def _members(self, type_: int) -> Array:
+        """The entities of a type. Those of `*` are the subjects and objects, less the literals."""
+        if type_ == ANY:
+            linked = np.flatnonzero(np.diff(self.arrays["node_relations_offsets"]))
+            return linked[linked >= self.literals].astype(np.int32)
+        return self._row("members", self.types.get(type_, -1))
+
+    def has_type(self, nodes: Array, type_: int) -> Array:
+        """A mask of the nodes that are of the type."""
+        if type_ == ANY:
+            return np.ones(len(nodes), bool)
+        members = self.members(type_)
+        if len(nodes) * 64 < self.size + len(members) * 4:
+            return among(nodes, members)
+        bitmap = np.zeros(self.size, bool)  # many scattered searches would miss the CPU's cache
+        bitmap[members] = True
+        return np.asarray(bitmap[nodes])
+
+    def _source_types(self, relation: int) -> frozenset[int]:
+        """The types that the relation leads from, anywhere in the KB, and `*`."""
+        return frozenset([ANY, *self._row("source_types", relation).tolist()])
+
+    def leads_to(self, relation: int, type_: int) -> bool:
+        return type_ in self.source_types(relation ^ 1)
+
+    def values(self, nodes: Array) -> tuple[Array, Array]:
+        """Each node's `Kind`, and its value if that is a number or date."""
+        valued = self.arrays["value_nodes"]
+        found = among(nodes, valued)
+        rows = valued.searchsorted(nodes[found])
+        kinds = np.where(nodes < self.literals, Kind.STRING, Kind.ENTITY)
+        values = np.full(len(nodes), np.nan)
+        kinds[found], values[found] = self.arrays["value_kinds"][rows], self.arrays["values"][rows]
+        return kinds, values
+
+    def summary(self) -> dict[str, int]:
+        return {
+            "triples": len(self._sources) // 2,
+            "entities": self.arrays.meta["entities"],
+            "relations": len(self.relation_nodes),
+            "types": len(self.types),
+            "literals": self.literals,
+            "names": len(self._names),
+            "bytes": self.arrays.nbytes,
+        }

@@ -1,0 +1,74 @@
+"""Streams the JSON files of CQA's Wikidata into a builder."""
+
+import codecs
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import ijson
+import pyarrow as pa
+
+from kb.builder import BATCH, Builder
+from kb.errors import InputError
+from kb.files import Entry
+
+FACTS = "wikidata_short_"
+_LABELS = ("items_wikidata_n.json", "filtered_property_wikidata4.json")
+_TYPES, _TYPE_NAMES = "par_child_dict.json", "child_par_dict_name_2_corr.json"
+
+
+def _items(entry: Entry) -> Iterator[tuple[str, Any]]:
+    with entry.open() as file:
+        if file.read(3) != codecs.BOM_UTF8:
+            file.seek(0)
+        try:
+            yield from ijson.kvitems(file, "")
+        except ijson.JSONError as error:
+            raise InputError(f"{entry.where} is not valid JSON: {str(error).splitlines()[0]}") from None
+
+
+def _read_facts(entry: Entry, builder: Builder) -> None:
+    subjects: list[str] = []
+    relations: list[str] = []
+    objects: list[str] = []
+    for subject, edges in _items(entry):
+        for relation, targets in edges.items():
+            if targets:
+                relations += [relation] * len(targets)
+                objects += list.copy(targets)  # a TypeError if it is a string
+        subjects += [subject] * (len(objects) - len(subjects))
+        if len(objects) >= BATCH:
+            builder.add_facts(subjects, relations, objects)
+            subjects, relations, objects = [], [], []
+    builder.add_facts(subjects, relations, objects)
+
+
+def _read_labels(entry: Entry, builder: Builder, renamed: dict[str, str]) -> None:
+    items = _items(entry)
+    while batch := dict(islice(items, BATCH)):
+        replaced = {node: batch.pop(node) for node in renamed.keys() & batch.keys()}
+        aliases = {node: text for node, text in replaced.items() if text and text != renamed[node]}
+        labels = batch if all(batch.values()) else {node: text for node, text in batch.items() if text}
+        builder.add_names(list(labels), list(labels.values()))
+        builder.add_names(list(aliases), list(aliases.values()), alias=True)
+
+
+def read_wikidata(found: list[Entry], builder: Builder) -> None:
+    by_name = {entry.name: entry for entry in found}
+    for name in (f"{FACTS}1.json", f"{FACTS}2.json", *_LABELS, _TYPES):
+        if name not in by_name:
+            raise InputError(f"{found[0].where.rpartition('/')[0]}: CQA's Wikidata needs {name}")
+    renamed = dict(_items(by_name[_TYPE_NAMES])) if _TYPE_NAMES in by_name else {}
+    for name, entry in by_name.items():
+        try:
+            if name.startswith(FACTS):
+                _read_facts(entry, builder)
+            elif name in _LABELS:
+                _read_labels(entry, builder, renamed)
+            elif name == _TYPE_NAMES:
+                builder.add_names(list(renamed), list(renamed.values()))
+            elif name == _TYPES:
+                for type_, members in _items(entry):
+                    builder.add_types(list.copy(members), [type_] * len(members))
+        except (AttributeError, TypeError, pa.ArrowException):
+            raise InputError(f"{entry.where} does not have the shape of CQA's {name}") from None

@@ -1,0 +1,98 @@
+"""Answering: link, retrieve, adapt, decode, execute, and discard the adapted weights."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from envs.moves import Node, Tree
+from envs.problem import Candidate, Problem
+from envs.state import Phase, State
+from kb.arrays import Array
+from metakbqa.data.question import Question
+from metakbqa.linking.classifiers import sigmoid
+from metakbqa.model.decoding import Hypothesis, bare, beam_search
+from metakbqa.model.programmer import Programmer
+from metakbqa.retrieval.pool import Pool
+from metakbqa.retrieval.retriever import profile
+from metakbqa.runtime import rare_collections
+from metakbqa.support import RememberedLogits, adapt_to
+
+BATCH = 128
+UNCALIBRATED = np.array([0.7, 0.0, 0.0, 0.0, 0.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """What the programmer made of a question."""
+
+    question: Question
+    problem: Problem
+    programs: list[Hypothesis]  # the chosen one first
+    probability: float  # of all the programs that give the chosen answer
+    support: Array  # pool indices
+    similarities: Array
+
+    @property
+    def end(self) -> Node | None:
+        return self.programs[0].node if self.programs else None
+
+    @property
+    def mode(self) -> str:
+        return ("linked" if self.problem.linked else "annotated") + (", adapted" if len(self.support) else "")
+
+    @property
+    def signs(self) -> Array:
+        """What the confidence is calibrated from."""
+        p = min(max(self.probability, 1e-4), 1 - 1e-4)
+        picks = [pick.score for move in (self.end.path() if self.end else ()) for pick in move.picks if isinstance(pick, Candidate) and pick.span]
+        empty = self.end is None or (self.end.state.phase is not Phase.BOOLEANS and not len(self.end.state.members))
+        return np.array([math.log(p / (1 - p)), self.similarities.max(initial=0), min(picks, default=1), empty, 1])
+
+    def confidence(self, calibration: Mapping[str, Sequence[float]]) -> float:
+        return float(sigmoid(self.signs @ np.array(calibration.get(self.mode, UNCALIBRATED))))
+
+
+def _outcome(state: State) -> object:
+    return state.members.tobytes() if state.phase is Phase.SET else (state.booleans, state.number)
+
+
+def _vote(programs: list[Hypothesis]) -> tuple[list[Hypothesis], float]:
+    """Programs that give the same answer pool their probability."""
+    outcomes = [_outcome(hypothesis.node.state) for hypothesis in programs]
+    mass: dict[object, float] = {}
+    for outcome, hypothesis in zip(outcomes, programs, strict=True):
+        mass[outcome] = mass.get(outcome, 0) + math.exp(hypothesis.log_prob)
+    if not programs:
+        return [], 0.0
+    best = max(range(len(programs)), key=lambda at: round(mass[outcomes[at]], 4))
+    return [programs[best], *programs[:best], *programs[best + 1 :]], mass[outcomes[best]]
+
+
+class Answerer:
+    """For weights that no longer change."""
+
+    def __init__(self, programmer: Programmer, pool: Pool) -> None:
+        self.programmer, self.pool = programmer, pool
+        self._logits = RememberedLogits(programmer)
+
+    def attempts(self, questions: Sequence[Question], adapt: bool, link: bool, copies: bool) -> Iterator[Attempt]:
+        """In order. With `copies`, a question may be supported by itself, if the pool has it."""
+        for start in range(0, len(questions), BATCH):
+            with torch.no_grad(), rare_collections():
+                batch = self._batch(questions[start : start + BATCH], adapt, link, copies)
+            yield from batch
+
+    def _batch(self, questions: Sequence[Question], adapt: bool, link: bool, copies: bool) -> list[Attempt]:
+        programmer, pool, linker = self.programmer, self.pool, self.pool.linker
+        problems = [linker.ground((question.raw() if link else question).unanswered()) for question in questions]
+        trees = [Tree(linker.graph, problem) for problem in problems]
+        support, similarities, shifts = np.zeros((len(trees), 0), np.int64), np.zeros((len(trees), 0)), None
+        if adapt:
+            profiles = [profile(linker.kb, *pair) for pair in zip(questions, problems, strict=True)]
+            support, similarities = pool.retriever.support(profiles, copies)
+            shifts = adapt_to(programmer, pool, support, scorer=self._logits).shift(programmer.keys(bare(trees)))
+        beams = beam_search(programmer, trees, pool.settings.decode.beam, shifts)
+        return [Attempt(questions[at], problems[at], *_vote(beam), support[at], similarities[at]) for at, beam in enumerate(beams)]

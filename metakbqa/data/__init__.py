@@ -1,0 +1,1 @@
+"""Questions: the record, its readers, and the generator that words new ones."""

@@ -1,0 +1,63 @@
+"""A question with its optional answer and annotations: one line of the JSON Lines format."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from envs.problem import MAX_CONSTANTS, MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES, MAX_WORDS
+from kb.atomic import atomic_file
+from kb.errors import InputError
+from kb.text import WORD, fold
+
+MAX_CHARACTERS = 2_000
+Ids = tuple[str, ...]
+Known = tuple[str, ...] | tuple[bool, ...] | int | float
+_LIMITS = {"entities": MAX_ENTITIES, "relations": MAX_RELATIONS, "types": MAX_TYPES - 1, "numbers": MAX_CONSTANTS}
+
+
+class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """An annotation that is None is unknown and gets linked; an empty one is known to be empty."""
+
+    question: str
+    answer: Known | None = None
+    id: str | int | None = None
+    entities: Ids | None = None
+    relations: Ids | None = None
+    types: Ids | None = None
+    numbers: tuple[float | str, ...] | None = None
+    category: str | None = None
+    where: str = ""  # file and line, for messages
+
+    def __post_init__(self) -> None:
+        place = f"{self.where}: " if self.where else ""
+        if len(self.question) > MAX_CHARACTERS or (len(self.question) > 2 * MAX_WORDS and len(WORD.findall(self.question)) > MAX_WORDS):
+            raise InputError(f"{place}a question has at most {MAX_WORDS} words and {MAX_CHARACTERS:,} characters")
+        if not self.question.strip():
+            raise InputError(f"{place}the question is empty")
+        if isinstance(self.answer, float) and not math.isfinite(self.answer):
+            raise InputError(f"{place}the answer is not a finite number")
+        for name, limit in _LIMITS.items():
+            if len(getattr(self, name) or ()) > limit:
+                raise InputError(f"{place}a question has at most {limit} annotated {name}")
+
+    def raw(self) -> "Question":
+        """The question without its annotations."""
+        return msgspec.structs.replace(self, entities=None, relations=None, types=None, numbers=None)
+
+    def unanswered(self) -> "Question":
+        return msgspec.structs.replace(self, answer=None, category=None)
+
+    @property
+    def identity(self) -> str:
+        """What a copy of this question shares with it: the words and the entities."""
+        return " ".join([*WORD.findall(fold(self.question)), "|", *sorted(self.entities or ())])
+
+    def line(self) -> bytes:
+        return msgspec.json.encode(msgspec.structs.replace(self, where="")) + b"\n"
+
+
+def write_questions(path: Path, questions: Iterable[Question]) -> None:
+    with atomic_file(path) as file:
+        file.writelines(question.line() for question in questions)

@@ -1,0 +1,122 @@
+"""Questions from a user's own files: JSON Lines, CSV, and MetaQA's tab-separated lines."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from kb.errors import InputError
+from kb.files import Entry
+from kb.tables import read_table
+from kb.values import DAY, read_number
+from metakbqa.data.question import Known, Question
+
+_FIELDS = ("question", "answer", "id", "entities", "relations", "types", "numbers", "category")
+_COLUMNS = {name: (name,) for name in _FIELDS} | {"question": ("question", "questions"), "answer": ("answer", "answers")}
+_BOOLEANS = {"yes": True, "true": True, "no": False, "false": False}
+_TOPIC = re.compile(r"\[(.+)\]")
+
+
+def items(cell: str) -> tuple[str, ...]:
+    """The parts of a `|` list. Ids repeat across questions, so they are interned."""
+    return tuple([sys.intern(item) for part in cell.split("|") if (item := part.strip())])
+
+
+def booleans(words: tuple[str, ...]) -> tuple[bool, ...] | None:
+    if words and all(word.lower() in _BOOLEANS for word in words):
+        return tuple(_BOOLEANS[word.lower()] for word in words)
+    return None
+
+
+def constant(item: object, where: str) -> float | str:
+    if isinstance(item, str) and re.fullmatch(DAY, item):
+        return item
+    number = read_number(str(item))
+    if number is None:
+        raise InputError(f"{where}: {item!r} is neither a number nor a date")
+    return number
+
+
+def decode_json(text: str | bytes, where: str) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except (msgspec.MsgspecError, RecursionError) as error:
+        raise InputError(f"{where}: not valid JSON ({error})") from None
+
+
+def _texts(value: object, name: str, where: str) -> tuple[str, ...]:
+    listed = value if isinstance(value, list | tuple) else [value]
+    if not all(type(item) in (str, int, float) for item in listed):
+        raise InputError(f"{where}: {name} must be a list of ids or labels")
+    return tuple([sys.intern(str(item).strip()) for item in listed])
+
+
+def read_answer(value: object, where: str) -> Known | None:
+    if value is None or (isinstance(value, int | float) and not isinstance(value, bool)):
+        return value
+    listed = value if isinstance(value, list | tuple) else [value]
+    if listed and all(isinstance(item, bool) for item in listed):
+        return tuple(listed)
+    return _texts(listed, "the answer, unless it is a number or booleans,", where)
+
+
+def from_mapping(record: object, where: str) -> Question:
+    if not isinstance(record, Mapping):
+        raise InputError(f"{where}: expected an object with a question")
+    given = {str(key).strip().lower(): value for key, value in record.items() if value is not None}
+    if not isinstance(given.get("question"), str):
+        raise InputError(f'{where}: "question" is missing, or is not text')
+    if not isinstance(given.get("id", ""), str | int):
+        raise InputError(f'{where}: "id" must be text or a whole number')
+    lists = {name: _texts(given[name], name, where) for name in _FIELDS[3:7] if name in given}
+    return Question(
+        given["question"].strip(),
+        read_answer(given.get("answer", given.get("answers")), where),
+        given.get("id"),
+        lists.get("entities"),
+        lists.get("relations"),
+        lists.get("types"),
+        tuple(constant(item, where) for item in lists["numbers"]) if "numbers" in lists else None,
+        str(given["category"]).strip() if "category" in given else None,
+        where,
+    )
+
+
+def read_json_lines(entry: Entry) -> Iterator[Question]:
+    for where, line in entry.filled_lines():
+        yield from_mapping(decode_json(line, where), where)
+
+
+def answer_from_text(cell: str) -> Known | None:
+    """A cell's answer: `|` separates, `[]` is the empty set, and an empty cell is no answer.
+
+    A lone number stays text, which matches both a count and an entity with that name.
+    """
+    return () if cell == "[]" else booleans(items(cell)) or items(cell) or None
+
+
+def read_csv(entry: Entry) -> Iterator[Question]:
+    for line, row in read_table(entry, _COLUMNS, needed=["question"], bare=["question", "answer"]):
+        record: dict[str, Any] = {name: cell or None for name, cell in row.items()}
+        record |= {name: items(row[name]) for name in _FIELDS[3:7] if name in row}
+        if not any(record.get(name) for name in _FIELDS[3:7]):  # a row that nobody annotated
+            record |= dict.fromkeys(_FIELDS[3:7])
+        record["answer"] = answer_from_text(row.get("answer", ""))
+        yield from_mapping(record, f"{entry.where}:{line}")
+
+
+def read_text(entry: Entry) -> Iterator[Question]:
+    """A question a line; MetaQA puts its topic entity in brackets, and its answers after a tab."""
+    category = next((part for part in entry.where.split("/") if re.fullmatch(r"\d-hop", part)), None)
+    for where, line in entry.filled_lines():
+        text, *cells = line.split("\t")
+        if len(cells) > 1:
+            raise InputError(f"{where}: expected a question and its answers, with one tab between them")
+        if text.strip().lower() == "question":
+            continue
+        topic = _TOPIC.search(text)
+        answer = (items(cells[0]) if topic else answer_from_text(cells[0])) if cells else None
+        entities = (topic[1],) if topic else None
+        yield Question(_TOPIC.sub(r"\1", text).strip(), answer, entities=entities, category=category, where=where)

@@ -1,0 +1,139 @@
+"""Finds the splits under `--data`, and reads each file with the reader for its format."""
+
+import logging
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from kb.errors import InputError
+from kb.files import Entry, entries
+from metakbqa.data import cqa, records
+from metakbqa.data.question import Question
+
+Data: TypeAlias = str | os.PathLike[str] | Iterable[Question | Mapping[str, Any] | str]
+log = logging.getLogger("metakbqa")
+_SPLIT = re.compile("train|valid|test", re.IGNORECASE)
+_READERS = {
+    ".jsonl": records.read_json_lines,
+    ".ndjson": records.read_json_lines,
+    ".csv": records.read_csv,
+    ".tsv": records.read_csv,
+    ".txt": records.read_text,
+}
+_NOT_QUESTIONS = re.compile(r"(kb|readme|licen[cs]e|notice|credits)\b")
+
+
+def _natural(entry: Entry) -> list[str]:
+    return [re.sub(r"\d+", lambda digits: digits[0].zfill(12), part) for part in entry.parts]
+
+
+class Splits:
+    """The outermost `train*`, `valid*` and `test*` entries. Without any, everything is `whole`."""
+
+    def __init__(self, data: Data) -> None:
+        self._files: dict[str, list[Entry]] = {}
+        self._dialogs = 0
+        if not isinstance(data, str | os.PathLike):
+            self.name = "the data"
+            self._given = [_question(item, f"question {at}") for at, item in enumerate(data, 1)]
+            return
+        path = Path(data).expanduser()
+        self.name, self._given = str(path), []
+        found = sorted(entries(path), key=_natural)
+        if path.is_dir() or path.suffix.lower() == ".zip":
+            found = [entry for entry in found if entry.suffix in (*_READERS, ".json") and not _NOT_QUESTIONS.match(entry.name)]
+            for depth in range(max((len(entry.parts) for entry in found), default=0)):
+                for entry in found:
+                    if depth < len(entry.parts) and (split := _SPLIT.match(entry.parts[depth])):
+                        self._files.setdefault(split[0].lower(), []).append(entry)
+                if self._files:
+                    return
+        self._files = {"whole": found}
+
+    def __contains__(self, split: str) -> bool:
+        return split in self._files
+
+    def read(self, *splits: str) -> list[Question]:
+        """The first of these splits that there is, or else the whole."""
+        split = next((split for split in (*splits, "whole") if split in self._files), None)
+        if split is None and self._files:
+            raise InputError(f"{self.name} has no {' or '.join(splits)} split, only {' and '.join(self._files)}")
+        self._dialogs = 0
+        questions = list(self._questions(self._files[split])) if split else self._given
+        if not questions:
+            raise InputError(f"{self.name}: found no questions")
+        if self._dialogs:
+            official = f" (the official train split has {cqa.OFFICIAL_TRAIN})" * (split == "train")
+            log.info("rebuilt %s CQA questions from %s CSQA dialogs%s", f"{len(questions):,}", f"{self._dialogs:,}", official)
+        return questions
+
+    def _questions(self, files: list[Entry]) -> Iterator[Question]:
+        folders: dict[tuple[str, ...], dict[str, Entry]] = {}
+        for entry in files:
+            if field := cqa.FIELD_FILE.fullmatch(entry.name):
+                folders.setdefault((*entry.parts[:-1], field[1]), {})[field[2]] = entry
+            elif entry.suffix == ".json":
+                yield from self._json(entry)
+            elif entry.suffix in _READERS:
+                yield from _READERS[entry.suffix](entry)
+            else:
+                raise InputError(f"{entry.where}: questions are read from {', '.join(_READERS)} and .json files")
+        for fields in folders.values():
+            yield from cqa.read_aligned(fields)
+
+    def _json(self, entry: Entry) -> Iterator[Question]:
+        """A CSQA dialog, a list of questions, or JSON Lines under this suffix."""
+        text = "".join(entry.lines())
+        if not text.lstrip().startswith("["):
+            yield from records.read_json_lines(entry)
+            return
+        listed = records.decode_json(text, entry.where)
+        if not (listed and isinstance(listed[0], dict) and "utterance" in listed[0]):
+            yield from (records.from_mapping(item, f"{entry.where}: item {at}") for at, item in enumerate(listed, 1))
+            return
+        self._dialogs += 1
+        try:
+            yield from cqa.read_dialog(listed, entry)
+        except (AttributeError, TypeError):
+            raise InputError(f"{entry.where} does not have the shape of a CSQA dialog") from None
+
+
+def _question(item: Question | Mapping[str, Any] | str, where: str) -> Question:
+    if isinstance(item, Question):
+        return item
+    return records.from_mapping({"question": item} if isinstance(item, str) else item, where)
+
+
+def need_answers(questions: list[Question]) -> list[Question]:
+    for question in questions:
+        if question.answer is None:
+            raise InputError(f"{question.where or repr(question.question)}: the answer is missing")
+    return questions
+
+
+def even_order(questions: list[Question], seed: int) -> list[int]:
+    """A shuffle whose every prefix is spread as evenly over the categories as their sizes allow."""
+    seen: dict[str | None, int] = {}
+    turns = []
+    for at in np.random.default_rng(seed).permutation(len(questions)).tolist():
+        seen[questions[at].category] = turn = seen.get(questions[at].category, 0) + 1
+        turns.append((turn, at))
+    return [at for _, at in sorted(turns, key=lambda turn: turn[0])]
+
+
+def cut_valid(questions: list[Question], seed: int) -> tuple[list[Question], list[Question]]:
+    """Sets aside a tenth, at most 3,000, with the categories in proportion where they are large enough."""
+    from sklearn.model_selection import train_test_split
+
+    size = min(len(questions) // 10, 3_000)
+    if not size:
+        return questions, []
+    categories = [str(question.category) for question in questions]
+    counts = np.unique(categories, return_counts=True)[1]
+    strata = categories if counts.min() > 1 and len(counts) <= size else None
+    kept, cut = train_test_split(range(len(questions)), test_size=size, random_state=seed, stratify=strata)
+    return [questions[at] for at in sorted(kept)], [questions[at] for at in sorted(cut)]

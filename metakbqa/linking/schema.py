@@ -1,0 +1,63 @@
+"""Finds the KB's types and relations in a sentence by their names alone."""
+
+from collections import defaultdict
+from functools import lru_cache
+
+from kb.store import MEMO, Store
+from kb.text import default_label, in_words, search_key
+from metakbqa.linking.english import FUNCTION_WORDS, numberless, stem
+from metakbqa.linking.sentence import Mention, Sentence
+
+
+class Schema:
+    def __init__(self, kb: Store) -> None:
+        self.kb = kb
+        self.phrases = lru_cache(MEMO)(self._phrases)
+        self._nouns: dict[str, list[tuple[list[str], int]]] = defaultdict(list)
+        for type_ in kb.types:
+            for phrase in self.phrases(type_):
+                nouns = [numberless(word) for word in phrase]
+                if not FUNCTION_WORDS.issuperset(phrase) and (nouns, type_) not in self._nouns[nouns[0]]:
+                    self._nouns[nouns[0]].append((nouns, type_))
+        self._stems: dict[str, list[tuple[int, int, float]]] = defaultdict(list)
+        for index, node in enumerate(kb.relation_nodes):
+            for at, phrase in enumerate(self.phrases(node)):
+                stems = {stem(word) for word in content_words(phrase)}
+                for root in sorted(stems):
+                    self._stems[root].append((2 * index, at, 1 / len(stems)))
+
+    def _phrases(self, node: int) -> list[list[str]]:
+        """The words of each of a type's or relation's names."""
+        names = self.kb.spellings(node) if node >= 0 else [default_label(self.kb.id(node))]
+        return [words for name in names if (words := search_key(in_words(name)).split())]
+
+    def knows(self, word: str) -> bool:
+        return stem(word) in self._stems or numberless(word) in self._nouns
+
+    def nouns(self, sentence: Sentence, taken: int) -> list[Mention]:
+        """The mentions of types, singular or plural, that are part of no longer one."""
+        found = [
+            Mention(type_, start, start + len(nouns), 0.5, given=False)
+            for start, noun in enumerate(sentence.nouns)
+            for nouns, type_ in self._nouns.get(noun, ())
+            if sentence.nouns[start : start + len(nouns)] == nouns
+        ]
+        found = [mention for mention in found if not mention.span & taken]
+        return [m for m in found if not any(other.span != m.span == other.span & m.span for other in found)]
+
+    def relations(self, sentence: Sentence, taken: int) -> dict[int, Mention]:
+        """Each relation with a word in the sentence. Its affinity is the share of its best name there."""
+        matches: dict[tuple[int, int], tuple[float, int]] = {}
+        roots = {stem(word): at for at, word in reversed(list(enumerate(sentence.words))) if not taken >> at & 1}
+        for root, at in roots.items():
+            for relation, phrase, share in self._stems.get(root, ()):
+                matches[relation, phrase] = matches.get((relation, phrase), (0.0, at))[0] + share, at
+        best: dict[int, Mention] = {}
+        for (relation, _), (share, at) in matches.items():
+            if relation not in best or share > best[relation].affinity:
+                best[relation] = Mention(relation, at, at + 1, affinity=round(share, 3))
+        return best
+
+
+def content_words(phrase: list[str]) -> list[str]:
+    return [word for word in phrase if word not in FUNCTION_WORDS] or phrase

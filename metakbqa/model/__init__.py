@@ -1,0 +1,1 @@
+"""The programmer: its inputs, network, adaptation and decoding."""

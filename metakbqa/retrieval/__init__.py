@@ -1,0 +1,1 @@
+"""The pool of answered questions, and the retriever that finds support in it."""

@@ -1,0 +1,53 @@
+"""Where the work runs: the device, and under `torchrun` the other processes."""
+
+import gc
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import torch
+import torch.distributed as dist
+from torch import Tensor
+
+from kb.errors import InputError
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError("device=cuda, but this PyTorch finds no CUDA device")
+    if name == "cpu" or not torch.cuda.is_available():
+        return torch.device("cpu")
+    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")) % torch.cuda.device_count())
+
+
+def place() -> tuple[int, int]:
+    """This process's rank, and how many there are. The first call joins them."""
+    if int(os.environ.get("WORLD_SIZE", "1")) == 1:
+        return 0, 1
+    if not dist.is_initialized():
+        dist.init_process_group("gloo")  # gradients are small, and gloo also carries CUDA tensors
+    return dist.get_rank(), dist.get_world_size()
+
+
+def share() -> slice:
+    """This process's part of any list of tasks."""
+    rank, size = place()
+    return slice(rank, None, size)
+
+
+def add_up(tensors: Iterable[Tensor]) -> None:
+    """Replaces each tensor by its sum over the processes."""
+    if place()[1] > 1:
+        for work in [dist.all_reduce(tensor, async_op=True) for tensor in tensors]:
+            work.wait()
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """Program trees are many small objects, which the default threshold would rescan all the time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000, 20, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)

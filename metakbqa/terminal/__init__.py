@@ -1,0 +1,1 @@
+"""The command line and the REPL: thin layers over the Python API."""
