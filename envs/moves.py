@@ -307,7 +307,7 @@ def _first_table(tree: Tree) -> Choices:
 
 
 def _select_all(tree: Tree, node: Node, definition: Definition) -> Choices:
-    """A second table adds one more type, of neighbours or of keys, in order of mention."""
+    """A second table adds one more type of neighbours, or one of keys that is named beside the first."""
     kb, types = tree.kb, tree.problem.types
     if not node.depth:
         yield from _first_table(tree)
@@ -316,9 +316,9 @@ def _select_all(tree: Tree, node: Node, definition: Definition) -> Choices:
         for other in _one_each(tuple(_fresh(types[:-1], node.used)), 0):
             if other.score < PLAUSIBLE:
                 continue
-            if types.index(other) > types.index(counted) and other.value != counted.value and (other.given or kb.leads_to(signed, other.value)):
+            if other.value != counted.value and (other.given or kb.leads_to(signed, other.value)):
                 yield (keys, node.relation, other), node.inverse
-            if keys.position < other.position < counted.position and other.value != keys.value and other.value in kb.source_types(signed):
+            if 0 < other.position - keys.position <= 2 and keys.position >= 0 and other.value != keys.value and other.value in kb.source_types(signed):
                 yield (other, node.relation, counted), node.inverse
 
 

@@ -89,10 +89,10 @@ class Answerer:
         programmer, pool, linker = self.programmer, self.pool, self.pool.linker
         problems = [linker.ground((question.raw() if link else question).unanswered()) for question in questions]
         trees = [Tree(linker.graph, problem) for problem in problems]
-        support, similarities, shifts = np.zeros((len(trees), 0), np.int64), np.zeros((len(trees), 0)), None
+        support, similarities, shift = np.zeros((len(trees), 0), np.int64), np.zeros((len(trees), 0)), None
         if adapt:
             profiles = [profile(linker.kb, *pair) for pair in zip(questions, problems, strict=True)]
             support, similarities = pool.retriever.support(profiles, copies)
-            shifts = adapt_to(programmer, pool, support, scorer=self._logits).shift(programmer.keys(bare(trees)))
-        beams = beam_search(programmer, trees, pool.settings.decode.beam, shifts)
+            shift = adapt_to(programmer, pool, support, scorer=self._logits).shift(programmer.keys(bare(trees)))
+        beams = beam_search(programmer, trees, pool.settings.decode.beam, shift)
         return [Attempt(questions[at], problems[at], *_vote(beam), support[at], similarities[at]) for at, beam in enumerate(beams)]

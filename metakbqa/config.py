@@ -46,7 +46,7 @@ class Train(Struct, frozen=True):
     batch: Size = 32
     lr: Rate = 3e-3
     epochs: Rate = 6.0  # of pre-training, but at least `min_steps` and at most `max_steps`
-    min_steps: Count = 1_000
+    min_steps: Count = 600
     max_steps: Count = 20_000
     reinforce_steps: Count = 200
     reinforce_lr: Rate = 3e-4
@@ -68,15 +68,16 @@ class MetaLearning(Struct, frozen=True):
 class Adapt(Struct, frozen=True):
     objective: Literal["memory", "reinforce"] = "memory"
     steps: Size = 8
-    lr: Rate = 0.5
-    ridge: Annotated[float, Meta(gt=0)] | None = 0.3  # preconditions the steps; null takes plain ones
+    lr: Rate = 4.0
+    trust: Share = 0.7  # scales the stored weights' logits, so that support can overrule them
+    ridge: Annotated[float, Meta(gt=0)] | None = 2.0  # preconditions the steps; null takes plain ones
 
 
 class Retriever(Struct, frozen=True):
-    neighbours: Size = 20  # N: the size of a support set
+    neighbours: Size = 32  # N: the size of a support set
     by: Literal["both", "elements", "words", "random"] = "both"
     threshold: Annotated[float, Meta(gt=0, le=1)] = 0.95  # the cosine from which two words pair up
-    overlap_bonus: Rate = 0.3
+    overlap_bonus: Rate = 0.1
     vectors: str | None = None  # a GloVe or word2vec file; default: trained on the questions
 
 

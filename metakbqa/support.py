@@ -8,22 +8,22 @@ from torch import Tensor
 
 from envs.environment import ProgramVectorEnv
 from kb.arrays import Array, distinct
-from metakbqa.model.adaptation import FastWeights, adapt
+from metakbqa.model.adaptation import FastWeights, Shift, adapt
 from metakbqa.model.decoding import rollouts
 from metakbqa.model.features import SYMBOLS
 from metakbqa.model.forest import Forest, tensor
 from metakbqa.model.lessons import MOVES, PATHS, Lessons
 from metakbqa.model.losses import memory_loss, reinforce_loss
-from metakbqa.model.programmer import Keys, Programmer, read_output
+from metakbqa.model.programmer import Keys, Programmer
 from metakbqa.retrieval.pool import Pool
 
 Scorer = Callable[[Array, Lessons], Tensor]  # pool indices and their lessons -> the stored weights' logits
 
 
-def shifted(lessons: Lessons, logits: Tensor) -> tuple[Forest, Callable[[Tensor], Tensor]]:
+def shifted(lessons: Lessons, logits: Tensor) -> tuple[Forest, Callable[[Shift | None], Tensor]]:
     """The lessons' shape, and their logits as a function of each lesson's shift of the output layer."""
     forest, symbols = Forest.of(lessons, logits.device), tensor(lessons.tables["codes"][:, SYMBOLS], logits.device)
-    return forest, lambda shifts: logits + read_output(shifts, forest.move_lesson, symbols)
+    return forest, lambda shift: shift.apply(logits, forest.move_lesson, symbols) if shift else logits
 
 
 def adapt_to(programmer: Programmer, pool: Pool, support: Array, second_order: bool = False, scorer: Scorer | None = None) -> FastWeights:
@@ -40,19 +40,19 @@ def adapt_to(programmer: Programmer, pool: Pool, support: Array, second_order: b
         forest, logits_at = shifted(each, logits.index_select(0, tensor(lessons.rows(rows, MOVES), device)))
         present = present * tensor(each.sizes[:, PATHS] > 0, device)
 
-        def loss(shifts: Tensor, step: int) -> Tensor:
-            return (present * memory_loss(forest, logits_at(shifts))).sum()
+        def loss(shift: Shift, step: int) -> Tensor:
+            return (present * memory_loss(forest, logits_at(shift))).sum()
 
     else:
         problems, samples = [pool.problem(index) for index in indices.tolist()], settings.train.samples
         env = ProgramVectorEnv(pool.linker.graph, [problems[row] for row in rows], len(rows) * samples)
 
-        def loss(shifts: Tensor, step: int) -> Tensor:
-            played = rollouts(programmer, env, samples, step, shifts.detach())
+        def loss(shift: Shift, step: int) -> Tensor:
+            played = rollouts(programmer, env, samples, step, shift.detach())
             with torch.set_grad_enabled(second_order):
                 logits = programmer(played)
             forest, logits_at = shifted(played, logits)
-            return (present * reinforce_loss(forest, logits_at(shifts))).sum()
+            return (present * reinforce_loss(forest, logits_at(shift))).sum()
 
     keys, chosen = programmer.keys(lessons), tensor(rows, device)
     return adapt(Keys(keys.rows[chosen], keys.values[chosen] * present[:, None]), len(support), loss, settings.adapt, second_order)

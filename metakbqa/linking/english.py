@@ -11,6 +11,17 @@ FUNCTION_WORDS = frozenset(
     "a an the of in on at by to for from with as and or is are was were be been has have had do does did "
     "that which who what it its this these those s".split()
 )
+# Words that say nothing about which fact is asked for, so that not knowing one is no reason to decline.
+SMALL_TALK = FUNCTION_WORDS | frozenset(
+    "i me my we us our you your he him his she her they them their there here one ones any some all both each every "
+    "other others another also too not no nor but if so then than when where why how whose whom whether t d ll m re ve "
+    "can could would will should shall may might must am being get gets got give go goes going know like need want "
+    "say see show tell list name names named call called find found look think wonder wondering happen happens please "
+    "thanks thank hi hey hello ok okay sure curious just really actually exactly roughly about approximately around "
+    "currently now today nowadays still usually mainly mostly officially directly altogether overall total together "
+    "combined many much more most less least same different kind sort true right correct main world earth "
+    "anyone anything something somewhere out up into within inside across among between over under near only even".split()
+)
 _IRREGULAR = {"person": "people", "child": "children", "man": "men", "woman": "women", "foot": "feet", "mouse": "mice", "tooth": "teeth", "goose": "geese"}
 _SINGULARS = {many: one for one, many in _IRREGULAR.items()}
 _ENDINGS = re.compile(r"(?<=\w{3})(?:iest|ier|est|ing|ed|ers?|ors?|ies|es|ion|s|e|y)$")

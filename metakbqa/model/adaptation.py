@@ -15,9 +15,22 @@ from torch import Tensor
 
 from metakbqa.config import Adapt
 from metakbqa.model.features import SYMBOL_COUNT
-from metakbqa.model.programmer import KEY_SIZE, Keys
+from metakbqa.model.programmer import KEY_SIZE, Keys, read_output
 
-SupportLoss = Callable[[Tensor, int], Tensor]  # the shifts [T * N, S] and the step -> a scalar
+SupportLoss = Callable[["Shift", int], Tensor]  # the T * N support questions' shift and the step -> a scalar
+
+
+class Shift(NamedTuple):
+    """What adaptation does to the logits of a batch of questions."""
+
+    weights: Tensor  # [questions, S]: added for each of a move's symbols
+    trust: float = 1.0  # multiplies the stored weights' logits
+
+    def apply(self, logits: Tensor, question: Tensor, symbols: Tensor) -> Tensor:
+        return self.trust * logits + read_output(self.weights, question, symbols)
+
+    def detach(self) -> "Shift":
+        return Shift(self.weights.detach(), self.trust)
 
 
 class FastWeights(NamedTuple):
@@ -25,11 +38,12 @@ class FastWeights(NamedTuple):
 
     keys: Tensor  # [T, N, KEY_SIZE]
     values: Tensor  # [T, N, S]
+    trust: float
 
-    def shift(self, queries: Keys) -> Tensor:
-        """[T, S]: what the change adds to the symbols' weights for each task's own question."""
+    def shift(self, queries: Keys) -> Shift:
+        """What the change does to each task's own question."""
         kernel = (self.keys.gather(2, queries.rows[:, None].expand(-1, self.keys.shape[1], -1)) * queries.values[:, None]).sum(2)
-        return (kernel[:, None] @ self.values)[:, 0]
+        return Shift((kernel[:, None] @ self.values)[:, 0], self.trust)
 
     def mean_change(self) -> Tensor:
         """[KEY_SIZE, S], over the tasks."""
@@ -55,6 +69,6 @@ def adapt(support: Keys, tasks: int, loss: SupportLoss, settings: Adapt, second_
         for step in range(settings.steps):
             shifts = (kernel @ values).flatten(0, 1)
             shifts = shifts if shifts.requires_grad else shifts.requires_grad_()
-            (gradient,) = torch.autograd.grad(loss(shifts, step), shifts, create_graph=second_order)
+            (gradient,) = torch.autograd.grad(loss(Shift(shifts, settings.trust), step), shifts, create_graph=second_order)
             values = values - settings.lr * (whiten @ gradient.view_as(values))
-    return FastWeights(keys, values)
+    return FastWeights(keys, values, settings.trust)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from envs.environment import ProgramVectorEnv
 from envs.moves import Node, Tree
@@ -15,7 +14,8 @@ from metakbqa.model import noise
 from metakbqa.model.features import SYMBOLS, describe_moves
 from metakbqa.model.forest import group_log_softmax, tensor
 from metakbqa.model.lessons import Lessons, table
-from metakbqa.model.programmer import Programmer, read_output
+from metakbqa.model.programmer import Programmer
+from metakbqa.model.adaptation import Shift
 
 PRUNE = math.log(1e-3)  # a hypothesis this far behind the best is not worth executing further
 
@@ -28,8 +28,8 @@ class Hypothesis(NamedTuple):
 class _Frontier:
     """The decoder's states for a list of unfinished programs, all stepped together."""
 
-    def __init__(self, programmer: Programmer, questions: Lessons, owners: Array, shifts: Tensor | None) -> None:
-        self._programmer, self._shifts, self.owners = programmer, shifts, owners
+    def __init__(self, programmer: Programmer, questions: Lessons, owners: Array, shift: Shift | None) -> None:
+        self._programmer, self._shift, self.owners = programmer, shift, owners
         self._encoded = programmer.encode(questions)
         self._states = self._encoded.start[tensor(owners, programmer.device)]
 
@@ -43,8 +43,8 @@ class _Frontier:
         question, move_node = self.owners[self._move_node], tensor(self._move_node, device)
         self._moves = programmer.embed_moves(self._encoded, question, codes, evidence)
         logits = programmer.score(self._encoded, tensor(self.owners, device), self._states, self._moves, move_node)
-        if self._shifts is not None:
-            logits = logits + read_output(self._shifts, tensor(question, device), tensor(codes[:, SYMBOLS], device))
+        if self._shift is not None:
+            logits = self._shift.apply(logits, tensor(question, device), tensor(codes[:, SYMBOLS], device))
         return group_log_softmax(logits, move_node, len(nodes)).cpu().numpy()
 
     def follow(self, moves: Sequence[int]) -> None:
@@ -61,9 +61,9 @@ def bare(trees: Sequence[Tree]) -> Lessons:
 
 
 @torch.no_grad()
-def beam_search(programmer: Programmer, trees: Sequence[Tree], width: int, shifts: Tensor | None = None) -> list[list[Hypothesis]]:
-    """Each question's finished programs, the likeliest first. `shifts` come from its fast weights."""
-    frontier = _Frontier(programmer, bare(trees), np.arange(len(trees)), shifts)
+def beam_search(programmer: Programmer, trees: Sequence[Tree], width: int, shift: Shift | None = None) -> list[list[Hypothesis]]:
+    """Each question's finished programs, the likeliest first. `shift` comes from its fast weights."""
+    frontier = _Frontier(programmer, bare(trees), np.arange(len(trees)), shift)
     finished: list[list[Hypothesis]] = [[] for _ in trees]
     live = [Hypothesis(0.0, tree.root) for tree in trees]
     while live:
@@ -90,13 +90,13 @@ def beam_search(programmer: Programmer, trees: Sequence[Tree], width: int, shift
 
 
 @torch.no_grad()
-def rollouts(programmer: Programmer, env: ProgramVectorEnv, samples: int, salt: int, shifts: Tensor | None = None) -> Lessons:
+def rollouts(programmer: Programmer, env: ProgramVectorEnv, samples: int, salt: int, shift: Shift | None = None) -> Lessons:
     """Plays `samples` episodes of each of the environment's questions, and returns them with rewards."""
     owners = np.repeat(np.arange(len(env.problems)), samples)
     env.reset(options={"question": owners})
     trees = [env.episodes.node(episode).tree for episode in range(0, len(owners), samples)]
     questions = bare(trees)
-    frontier = _Frontier(programmer, questions, owners, shifts)
+    frontier = _Frontier(programmer, questions, owners, shift)
     seeds = noise.derive(noise.derive(questions.seeds, salt)[owners], np.arange(len(owners)) % samples)
     live = np.arange(len(owners))
     while len(live):

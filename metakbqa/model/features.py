@@ -25,16 +25,26 @@ SYMBOL_RANGES = {"action": 32, "comparison": 8, "action after action": 96, "dire
 SYMBOL_COUNT = sum(SYMBOL_RANGES.values())
 _BASES = [sum(list(SYMBOL_RANGES.values())[:at]) for at in range(len(SYMBOL_RANGES))]
 # A move's evidence: facts about its arguments, then facts about its result.
-FACTS, OUTCOMES = 31, 8
+# Each has the weight from which training starts: use the question's elements, in order, to some effect.
+FACT_PRIORS = {
+    "entity score": 0.0, "log entity score": 3.0, "entity has no mention": 0.0, "entity used before": 0.0, "mentions skipped": -0.5, "a constant": 0.0, "entity has the program's type": 1.0,
+    "relation score": 0.0, "log relation score": 3.0, "relation's label in the question": 0.0, "relation used before": 0.0,
+    **{f"{which} type {fact}": weight for which in ("first", "second") for fact, weight in {"doubt": -3.0, "is *": 2.0, "has a mention": 0.0, "used before": 0.0}.items()},
+    "other entities have the type": 0.5,
+    "entities left": -1.0, "mentioned entities left": -1.0, "relations left": -2.0, "confident types left": -2.0, "types left": 0.0, "constants left": -2.0,
+    "linked": 0.0, "hops": 0.0, "untyped KB": 0.0, "same relation again": 0.0, "ends with elements left": -1.0,
+}
+OUTCOME_PRIORS = {"selects nothing": -0.2, "tells nothing": -0.2, "changes nothing": 0.0, "log size": 0.0, "one member": 0.0, "other entities have the relation": 0.1, "other entity is a key": 0.2, "true, or share of keys counted": 0.0}
+FACTS, OUTCOMES = len(FACT_PRIORS), len(OUTCOME_PRIORS)
 _ACTIONS = {definition: at for at, definition in enumerate([None, *ACTIONS.values()])}
 _SIGNS = {sign: at for at, sign in enumerate(COMPARISONS.values(), 1)}
 _ROLES = {actions.select: 0, actions.unite: 1, actions.intersect: 1, actions.subtract: 1, actions.check: 2}
 
 
-def describe_words(problem: Problem) -> list[tuple[int, int]]:
-    """Each word's code, and in percent how surely it is part of a relation's label. A start mark leads."""
+def describe_words(problem: Problem) -> list[tuple[int, int, int]]:
+    """After a start mark, each word's stem, in percent how surely it names a relation, and the word."""
     marks = {r.position: round(100 * r.score) for r in sorted(problem.relations, key=lambda r: r.score)}
-    return [(code("^"), 0), *((code(stem(word)), marks.get(at, 0)) for at, word in enumerate(problem.words))]
+    return [(code(stem(word)), marks.get(at - 1, 0) * bool(at), code(word)) for at, word in enumerate(("^", *problem.words))]
 
 
 @lru_cache(MEMO)
@@ -44,9 +54,9 @@ def _relation_codes(kb: Store, node: int, name: str) -> tuple[int, ...]:
 
 
 def _unused(candidates: tuple[Candidate, ...], used: int) -> float:
-    """How many confident mentions are left, saturating at 2."""
+    """How many confident mentions are left, saturating at 3."""
     left = {c.span: c.score for c in reversed(candidates) if c.score >= 0.3 and not c.span & used}
-    return min(2.0, sum(left.values()))
+    return min(3.0, sum(left.values()))
 
 
 def _leftovers(tree: Tree, used: int) -> tuple[float, ...]:
@@ -62,13 +72,13 @@ def _rank(candidates: tuple[Candidate, ...], pick: Candidate) -> int:
     """The mention's place among the confident ones, up to 3; 4 without a mention, and 5 for `*`."""
     if pick.position < 0:
         return 4 if pick.span else 5
-    return min(3, len({c.position for c in candidates if 0 <= c.position < pick.position and c.score >= CONFIDENT}))
+    return min(3, len({c.position for c in candidates if 0 <= c.position < pick.position and c.score > CONFIDENT}))
 
 
 def _type_facts(type_: Candidate | None, used: int) -> tuple[float, ...]:
     if type_ is None:
         return 0, 0, 0, 0
-    return type_.score, type_.value == ANY, type_.position >= 0, bool(type_.span & used)
+    return 1 - type_.score, type_.value == ANY, type_.position >= 0, bool(type_.span & used)
 
 
 def _outcomes(move: Node, parent: Node, others: list[Candidate]) -> tuple[float, ...]:
@@ -116,13 +126,14 @@ def _describe(move: Node, parent: Node) -> tuple[tuple[int, ...], tuple[float, .
 
     others = [e for e in problem.entities if e.score >= CONFIDENT and not e.span & move.used]
     typed = sum(first.value in kb.types_of(other.value) for other in others) / len(others) if first and others else 0
-    ranks = [_rank(problem.types, type_) if type_ else 6 for type_ in (first, second)]
+    ranks = [6 if not type_ else 7 if type_.span and type_.score <= CONFIDENT else _rank(problem.types, type_) for type_ in (first, second)]
     symbols = (
         action, sign, (19 * _ACTIONS[parent.definition] + action) % 96, direction + 3 * bool(parent.depth),
-        signed % 127, role, 7 * ranks[0] + ranks[1], (signed + 41 * move.hops * bool(signed)) % 127,
+        signed % 127, role, 8 * ranks[0] + ranks[1], (signed + 41 * move.hops * bool(signed)) % 127,
     )
+    left = _leftovers(tree, move.used)
     pointers = [pick.position + 1 if pick else 0 for pick in (entity, relation, first, second)]
-    facts = (*entity_facts, *relation_facts, *_type_facts(first, used), *_type_facts(second, used), typed, *_leftovers(tree, move.used), problem.linked, move.hops / 2, not kb.types, bool(relation and parent.relation and relation.value == parent.relation.value), 1)
+    facts = (*entity_facts, *relation_facts, *_type_facts(first, used), *_type_facts(second, used), typed, *left, problem.linked, move.hops / 2, not kb.types, bool(relation and parent.relation and relation.value == parent.relation.value), move.final * (left[1] + left[2] + left[3] + left[5]))
     return (*pointers, *label, *map(int.__add__, _BASES, symbols)), (*facts, *_outcomes(move, parent, others))
 
 

@@ -19,7 +19,7 @@ from metakbqa.model.features import CODES, FACTS, OUTCOMES, describe_moves, desc
 WORDS, NODES, MOVES, PATHS, STEPS = range(5)
 # Each table's type, its columns, and which of a lesson's sizes counts its rows.
 _TABLES = {
-    "words": (np.int32, 2, WORDS),  # code, label mark
+    "words": (np.int32, 3, WORDS),  # stem, label mark, word
     "nodes": (np.int32, 3, NODES),  # depth, the move that led here, how many moves it has
     "codes": (np.int32, CODES, MOVES),
     "evidence": (np.float16, FACTS + OUTCOMES, MOVES),
@@ -63,9 +63,9 @@ class Lessons:
         return Lessons(self.sizes[lessons], self.seeds[lessons], tables)
 
     def padded_words(self) -> Array:
-        """[lessons, longest, 2], padded with 0."""
+        """[lessons, longest, 3], padded with 0."""
         lengths = self.sizes[:, WORDS]
-        words = np.zeros((len(self), lengths.max(initial=1), 2), np.int32)
+        words = np.zeros((len(self), lengths.max(initial=1), 3), np.int32)
         words[np.arange(words.shape[1]) < lengths[:, None]] = self.tables["words"]
         return words
 

@@ -13,7 +13,7 @@ from torch.nn import functional as F
 from kb.arrays import Array, among
 from metakbqa.config import Model
 from metakbqa.model import noise
-from metakbqa.model.features import FACTS, LABEL, OUTCOMES, POINTERS, RELATION, SYMBOL_COUNT, SYMBOL_RANGES, SYMBOLS
+from metakbqa.model.features import FACT_PRIORS, OUTCOME_PRIORS, FACTS, LABEL, OUTCOMES, POINTERS, RELATION, SYMBOL_COUNT, SYMBOL_RANGES, SYMBOLS
 from metakbqa.model.forest import tensor
 from metakbqa.model.lessons import MOVES, NODES, Lessons
 
@@ -56,13 +56,16 @@ class Programmer(nn.Module):
         self.register_buffer("frequency", torch.ones(words))
         self.register_buffer("rarity", torch.ones(KEY_SIZE))
         self.embeddings = nn.Parameter(torch.randn(words + 2, half) * 0.5)
+        self.embeddings.data[0] = 0
         self.label_mark = nn.Parameter(torch.randn(half) * 0.5)
         self.forwards, self.backwards = (nn.LSTM(half, half, batch_first=True) for _ in range(2))
         self.to_start, self.to_pointed = nn.Linear(hidden, 2 * hidden), nn.Linear(hidden, 4 * half)
-        self.symbols = nn.Parameter(torch.randn(SYMBOL_COUNT, half) * 0.1)
+        self.symbols = nn.Parameter(torch.randn(SYMBOL_COUNT, 2 * half) * 0.1)
         self.from_relation = nn.Linear(half, 2 * half, bias=False)
         self.from_facts, self.fact_prior = nn.Linear(FACTS, half), nn.Linear(FACTS, 1)
         self.outcome_weights = nn.Parameter(torch.zeros(1 + SYMBOL_RANGES["action"], OUTCOMES))
+        self.outcome_weights.data[0] = torch.tensor(list(OUTCOME_PRIORS.values()))
+        self.fact_prior.weight.data[0] = torch.tensor(list(FACT_PRIORS.values())) / 3
         self.decoder = nn.LSTMCell(half, hidden)
         self.attention, self.to_query = nn.Linear(hidden, hidden, bias=False), nn.Linear(2 * hidden, 2 * half)
         self.to_logit = nn.Linear(half, 1)
@@ -82,7 +85,7 @@ class Programmer(nn.Module):
         known = among(codes.ravel(), vocabulary).reshape(codes.shape)
         if chance is not None and self.settings.word_dropout:
             known &= chance >= self.settings.word_dropout * (1 + 8 / (1 + frequency[rows])) * np.minimum(1, 30 / frequency[rows] + 0.3)
-        return F.embedding(tensor(np.where(known, rows + 2, _UNKNOWN * (codes != 0)), self.device), self.embeddings)
+        return F.embedding(tensor(np.where(known, rows + 2, _UNKNOWN * (codes != 0)), self.device), self.embeddings, padding_idx=0)
 
     def _dropout(self, values: Tensor, seeds: Array | None, salt: int) -> Tensor:
         """[B, L, size], with one mask for all words of a question."""
@@ -99,7 +102,7 @@ class Programmer(nn.Module):
     def encode(self, lessons: Lessons, step: int | None = None) -> Encoded:
         """With a `step`, dropout is on, seeded by it and by each question."""
         seeds = None if step is None else noise.derive(lessons.seeds, step)
-        codes, marks = lessons.padded_words().transpose(2, 0, 1)
+        codes, marks, _ = lessons.padded_words().transpose(2, 0, 1)
         count, length = codes.shape
         inputs = self._embed(codes, None if seeds is None else noise.uniform(seeds, length))
         inputs = self._dropout(inputs + tensor(marks / 100, self.device)[..., None] * self.label_mark, seeds, 1)
@@ -125,7 +128,9 @@ class Programmer(nn.Module):
         present = tensor((codes[:, POINTERS] > 0).astype(np.float32), device).to(encoded.words.dtype)
         vectors = F.embedding_bag(tensor(pointers, device), encoded.pointed, per_sample_weights=present, mode="sum")
         symbols = tensor(codes[:, SYMBOLS], device)
-        vectors = vectors + F.embedding_bag(symbols[:, _UNHASHED], self.symbols, mode="sum")
+        # The product lets the words beside a pointer choose the action: "more than <n>".
+        meaning, gate = F.embedding_bag(symbols[:, _UNHASHED], self.symbols, mode="sum").chunk(2, 1)
+        agreement, vectors = (vectors * gate).sum(1), vectors + meaning
 
         names = codes[:, LABEL.start : RELATION + 1]
         chance = None if seeds is None else noise.uniform(noise.derive(seeds[question], names[:, -1]), 4)
@@ -141,7 +146,7 @@ class Programmer(nn.Module):
         if seeds is not None:
             outcome = outcome * tensor(1.0 * (noise.uniform(noise.derive(seeds, 3), 1)[question, 0] >= self.settings.outcome_dropout), device)
         wording = read_output(encoded.wording, tensor(question, device), symbols)
-        return Moves(vectors + self.from_facts(facts), 3 * self.fact_prior(facts)[:, 0] + outcome + wording)
+        return Moves(vectors + self.from_facts(facts), 3 * self.fact_prior(facts)[:, 0] + outcome + agreement + wording)
 
     def advance(self, states: Tensor, moves: Tensor) -> Tensor:
         """The decoder's states [n, 2H] after reading the vectors of the moves just made."""
@@ -188,7 +193,7 @@ def key_entries(lessons: Lessons) -> tuple[Array, Array]:
 
     The whole text lets one corrected question differ from others that share its wording.
     """
-    words = lessons.padded_words()[..., 0]
+    words = lessons.padded_words()[..., 2]
     pairs = noise.derive(words[:, :-1], words[:, 1:])
     hashes = np.concatenate([noise.mix(lessons.seeds)[:, None], noise.mix(words), pairs], 1)
     present = np.concatenate([np.ones((len(words), 1)), words != 0, words[:, 1:] != 0], 1)

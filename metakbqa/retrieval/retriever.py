@@ -1,6 +1,6 @@
 """The unsupervised retriever: which answered questions are most like this one.
 
-    score = sim_a * sim_s + bonus * (overlap of relations + overlap of types / 6)
+    score = sim_a * sim_s + bonus * (overlap of relations + overlap of types / 100)
 
 `sim_a` compares the numbers of entities, relations and types, and `sim_s` is a soft Jaccard index
 over the masked words. docs/training.md has both formulas.
@@ -24,7 +24,7 @@ from metakbqa.retrieval.kernel import nearest
 from metakbqa.retrieval.vectors import WordVectors
 
 ELEMENTS = 3  # relations, and types, that count towards the overlap
-TYPE_BONUS = 1 / 6  # of the relations' bonus
+TYPE_BONUS = 0.01  # of the relations' bonus
 
 
 class Profile(NamedTuple):

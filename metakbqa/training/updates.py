@@ -8,7 +8,7 @@ from torch import Tensor
 
 from envs.environment import ProgramVectorEnv
 from kb.arrays import Array
-from metakbqa.model.adaptation import FastWeights
+from metakbqa.model.adaptation import Shift
 from metakbqa.model.decoding import rollouts
 from metakbqa.model.forest import Forest
 from metakbqa.model.losses import memory_loss, reinforce_loss
@@ -46,18 +46,16 @@ class Updates:
         problems = [self.material.problems[task] for task in tasks]
         return ProgramVectorEnv(self.material.linker.graph, problems, len(tasks) * self.pool.settings.train.samples)
 
-    def reinforce(self, tasks: Array, step: int, shifts: Tensor | None = None, env: ProgramVectorEnv | None = None) -> Update:
+    def reinforce(self, tasks: Array, step: int, shift: Shift | None = None, env: ProgramVectorEnv | None = None) -> Update:
         """Samples K programs a question, under its fast weights if it has any, and learns from their rewards."""
         programmer, settings = self.programmer, self.pool.settings.train
-        if shifts is None:
-            shifts = programmer.output.new_zeros(len(tasks), programmer.output.shape[1])
-        played = rollouts(programmer, env or self.environment(tasks), settings.samples, step, shifts.detach())
+        played = rollouts(programmer, env or self.environment(tasks), settings.samples, step, shift.detach() if shift else None)
         forest, logits_at = shifted(played, programmer(played))
-        loss = reinforce_loss(forest, logits := logits_at(shifts)).sum()
+        loss = reinforce_loss(forest, logits := logits_at(shift)).sum()
         if settings.memory_weight:
             lessons = self.material.lessons.take(tasks)
             memory, remembered_at = shifted(lessons, programmer(lessons, step))
-            loss = loss + settings.memory_weight * memory_loss(memory, remembered_at(shifts)).sum()
+            loss = loss + settings.memory_weight * memory_loss(memory, remembered_at(shift)).sum()
         return Update(loss, {"reward": forest.rewards.mean(), "entropy": forest.entropy(logits)})
 
     def meta(self, tasks: Array, step: int) -> Update:
@@ -69,7 +67,7 @@ class Updates:
         programmer, pool, settings = self.programmer, self.pool, self.pool.settings
         origins = self.material.origins[tasks]
         support, _ = self.retriever.support([pool.profiles[origin] for origin in origins], copies=False)
-        fast: FastWeights = adapt_to(programmer, pool, support, second_order=settings.meta.algorithm == "maml")
+        fast = adapt_to(programmer, pool, support, second_order=settings.meta.algorithm == "maml")
         env = self.environment(tasks)
         update = self.reinforce(tasks, step, fast.shift(programmer.keys(self.material.lessons.take(tasks))), env)
         if settings.meta.algorithm == "reptile":
