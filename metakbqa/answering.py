@@ -39,9 +39,9 @@ class Attempt:
     def end(self) -> Node | None:
         return self.programs[0].node if self.programs else None
 
-    @property
-    def mode(self) -> str:
-        return ("linked" if self.problem.linked else "annotated") + (", adapted" if len(self.support) else "")
+    @staticmethod
+    def mode_of(linked: bool, adapted: bool) -> str:
+        return ("linked" if linked else "annotated") + ", adapted" * adapted
 
     @property
     def signs(self) -> Array:
@@ -52,7 +52,7 @@ class Attempt:
         return np.array([math.log(p / (1 - p)), self.similarities.max(initial=0), min(picks, default=1), empty, 1])
 
     def confidence(self, calibration: Mapping[str, Sequence[float]]) -> float:
-        return float(sigmoid(self.signs @ np.array(calibration.get(self.mode, UNCALIBRATED))))
+        return float(sigmoid(self.signs @ np.array(calibration[self.mode_of(self.problem.linked, len(self.support) > 0)])))
 
 
 def _outcome(state: State) -> object:

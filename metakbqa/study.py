@@ -1,13 +1,12 @@
 """From an answered question to the programs that it teaches."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 from envs.actions import Program
 from envs.moves import Node, Tree
 from envs.problem import Problem
-from envs.rewards import Gold, gold_of
+from envs.rewards import Gold
 from metakbqa import config
 from metakbqa.data.question import Question
 from metakbqa.linking.learning import Example
@@ -29,16 +28,10 @@ class Study(NamedTuple):
         return [end.program for end in self.ends]
 
 
-def pose(linker: Linker, question: Question, gold: Gold | None = None, hints: Hints | None = None, wide: bool = False) -> Problem:
-    """The question's problem, with its answer for the reward."""
-    assert question.answer is not None
-    return replace(linker.ground(question, hints, wide), gold=gold or gold_of(linker.index, question.answer))
-
-
 def explore(linker: Linker, question: Question, settings: config.Search) -> Study:
     """Searches among the annotated relations, or without them among all that are near the entities."""
     wide = question.relations is None
-    tree = Tree(linker.graph, pose(linker, question, wide=wide))
+    tree = Tree(linker.graph, linker.pose(question, wide=wide))
     return Study(tree, search(tree, settings.wide_width if wide else settings.width))
 
 
@@ -50,9 +43,9 @@ def replay(linker: Linker, problem: Problem, programs: Iterable[Program]) -> Stu
 
 def narrow(linker: Linker, question: Question, gold: Gold | None, programs: list[Program], hints: Hints, insist: bool = False) -> Study:
     """A wide search's programs among the linker's usual candidates, hinted if those miss the best one."""
-    study = replay(linker, pose(linker, question, gold), programs)
+    study = replay(linker, linker.pose(question, gold), programs)
     if programs and (insist or programs[0] not in study.programs):
-        return replay(linker, pose(linker, question, gold, hints), programs)
+        return replay(linker, linker.pose(question, gold, hints), programs)
     return study
 
 

@@ -14,6 +14,7 @@ from envs.graph import Graph
 from envs.state import Phase
 from kb.atomic import atomic_folder
 from kb.errors import InputError
+from kb.opening import Source, open_kb
 from kb.store import ANY, Store
 from metakbqa.data import cqa
 from metakbqa.data.phrasing import Phrasing
@@ -78,8 +79,9 @@ def _polished(text: str, random: Random) -> str:
     return text[0].upper() + text[1:]
 
 
-def generate(kb: Store, count: int, seed: int = 0) -> list[Question]:
+def generate(source: Source = None, count: int = 12_000, seed: int = 0) -> list[Question]:
     """Up to `count` different questions: fewer if the KB is too small for so many."""
+    kb = open_kb(source)
     random, graph = Random(seed), Graph(kb)
     kinds = _kinds(ValueTemplates(Sampler(graph, random), Phrasing(kb, random)))
     shares = [share for _, share, _ in kinds]

@@ -25,18 +25,18 @@ class Name(NamedTuple):
     text: str
 
 
-def read_name(label: str) -> list[Name]:
+def read_name(label: str, is_label: bool) -> list[Name]:
     words = in_words(label).split()
     if len(words) > 1 and words[0] in ("has", "have", "is", "was"):
         words = words[1:]
     text, first = " ".join(words), words[0] if words else ""
     inflected = first.endswith("s") and not first.endswith(("ss", "us", "is")) and first not in _PREPOSITIONS
-    base = first[:-3] + "y" if first.endswith("ies") else first[:-2] if first.endswith(("ches", "shes", "sses", "xes")) else first[:-1]
+    base = first[:-3] + "y" if first.endswith("ies") and len(first) > 4 else first[:-2] if first.endswith(("ches", "shes", "sses", "xes")) else first[:-1]
     verb = Name("verb", " ".join([base, *words[1:]]))
     if words[-1:] and words[-1] in _PREPOSITIONS:
         return [verb if inflected else Name("complement", text)]
     if len(words) == 1 and inflected:
-        return [verb, Name("noun", base)] if base not in (*PARTICIPLES, "use") else [verb]
+        return [verb, Name("noun", base)] if is_label or base.endswith("r") else [verb]
     if len(words) == 1 and first.endswith("ed") and len(first) > 5:
         return [Name("verb", text)]
     return [Name("noun", " ".join(words[1:]) if first in _PREPOSITIONS and len(words) > 1 else text or label)]
@@ -53,6 +53,11 @@ def inflect(verb: str, ending: str) -> str:
     else:
         head = (head[:-2] + "y" if head.endswith("ie") and ending == "ing" else head.removesuffix("e")) + ending
     return f"{head} {tail}".strip()
+
+
+def _infinitive(past: str) -> str:
+    irregular = {PAST.get(participle, participle): verb for verb, participle in PARTICIPLES.items()}
+    return irregular.get(past) or past.removesuffix("d" if past.endswith(("ced", "sed", "ated", "ged", "med", "ved")) else "ed")
 
 
 class Phrasing:
@@ -82,7 +87,7 @@ class Phrasing:
             node = kb.relation_node(relation)
             labels = [in_words(kb.label(node)), *(in_words(n.text) for n in kb.names(node)[1:] if n.language == kb.names(node)[0].language)]
             labels += [word for group in SYNONYMS if labels[0].removeprefix("has ") in group for word in group if word not in labels]
-            self._names[relation >> 1] = [name for label in [labels[0], *labels] for name in read_name(label)]
+            self._names[relation >> 1] = [name for label in [labels[0], *labels] for name in read_name(label, label == labels[0])]
         return self._names[relation >> 1]
 
     def name(self, relation: int, form: str) -> Name | None:
@@ -105,7 +110,7 @@ class Phrasing:
         if relation & 1:
             if name.form == "complement":
                 active = self._active(name)
-                return (f"did {x} {active.removesuffix('d') if active.endswith('ed') else active}" if asking and active and not negated and active.endswith("ed") else f"{be}{nay} {text} {x}")
+                return (f"did {x} {_infinitive(active)}" if asking and active and not negated else f"{be}{nay} {text} {x}")
             if name.form == "noun":
                 if not asking and not negated and self.random.random() < 0.2:
                     return f"have {x} for a {text}"
@@ -162,6 +167,6 @@ class Phrasing:
             return self.any(f"{be} {target} {self.any('the', 'a', 'an')} {name.text} {self.any('of', 'in')} {subject}?", f"{be} {target} {subject}'s {name.text}?", f"does {subject} have {target} as its {name.text}?", f"is the {name.text} of {subject} {target}?")
         if name.form == "complement":
             active = self._active(name)
-            return f"did {target} {active} {subject}?" if active else f"{self.any('is', 'is', 'was')} {subject} {name.text} {target}?"
+            return f"did {target} {_infinitive(active)} {subject}?" if active else f"{self.any('is', 'is', 'was')} {subject} {name.text} {target}?"
         passive = [f"is {target} {inflect(name.text, 'ed')} {self.any('in', 'by')} {subject}?", f"do {self.any('they', 'people')} {name.text} {target} in {subject}?"]
         return self.any(*[f"does {subject} {name.text} {target}?"] * 4, *passive * (" " not in name.text))

@@ -6,7 +6,7 @@ and hands the best few of each to the programmer.
 
 import copy
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ import numpy as np
 
 from envs.graph import Graph
 from envs.problem import CONFIDENT, ENTITY_WORD, MAX_CONSTANTS, MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES, NUMBER_WORD, Problem
+from envs.rewards import Gold, gold_of
 from kb.arrays import Array
 from kb.labels import LabelIndex
 from metakbqa.data.question import Question
@@ -91,7 +92,7 @@ class Linker:
 
     def ground(self, question: Question, hints: Hints | None = None, wide: bool = False) -> Problem:
         """With `wide`, every relation near the entities is a candidate: the search's last resort."""
-        sentence = Sentence(question.question)
+        sentence = self.read(question)
         found, names = self.entities(sentence, question)
         taken = covered(found)
         nouns, labelled = self.schema.nouns(sentence, taken), self.schema.relations(sentence, taken)
@@ -114,6 +115,19 @@ class Linker:
         else:
             types = self._best_types(self.type_features(wording, found, nouns, relations), nouns, hints)
         return assemble(sentence, Links(found, relations, types, constants, names, nouns), linked)
+
+    def pose(self, question: Question, gold: Gold | None = None, hints: Hints | None = None, wide: bool = False) -> Problem:
+        """The question's problem, with its answer for the reward."""
+        assert question.answer is not None
+        return replace(self.ground(question, hints, wide), gold=gold or gold_of(self.index, question.answer))
+
+    def read(self, question: Question) -> Sentence:
+        """The sentence, with typos mended in the names of relations and types that must be linked."""
+        sentence = Sentence(question.question)
+        for at, word in enumerate(sentence.words if question.relations is None and self.knowledge.words else ()):
+            if len(word) >= 6 and sentence.written[at].islower() and word not in self.knowledge.words and not any(self.index.probe(word)):
+                sentence.respell(at, self.schema.respell(word))
+        return sentence
 
     def entities(self, sentence: Sentence, question: Question) -> tuple[list[Mention], list[Mention]]:
         if question.entities is not None:

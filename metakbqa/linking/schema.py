@@ -1,7 +1,7 @@
 """Finds the KB's types and relations in a sentence by their names alone."""
 
 from collections import defaultdict
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from kb.store import MEMO, Store
 from kb.text import default_label, in_words, search_key
@@ -13,6 +13,7 @@ class Schema:
     def __init__(self, kb: Store) -> None:
         self.kb = kb
         self.phrases = lru_cache(MEMO)(self._phrases)
+        self.respell = lru_cache(MEMO)(self._respell)
         self._nouns: dict[str, list[tuple[list[str], int]]] = defaultdict(list)
         for type_ in kb.types:
             for phrase in self.phrases(type_):
@@ -22,7 +23,7 @@ class Schema:
         self._stems: dict[str, list[tuple[int, int, float]]] = defaultdict(list)
         for index, node in enumerate(kb.relation_nodes):
             for at, phrase in enumerate(self.phrases(node)):
-                stems = {stem(word) for word in content_words(phrase)}
+                stems = {stem(word) for word in phrase if word not in FUNCTION_WORDS}
                 for root in sorted(stems):
                     self._stems[root].append((2 * index, at, 1 / len(stems)))
 
@@ -33,6 +34,19 @@ class Schema:
 
     def knows(self, word: str) -> bool:
         return stem(word) in self._stems or numberless(word) in self._nouns
+
+    @cached_property
+    def _long_words(self) -> list[str]:
+        nodes = [*self.kb.relation_nodes, *self.kb.types]
+        return sorted({word for node in nodes for phrase in self.phrases(node) for word in phrase if len(word) >= 6})
+
+    def _respell(self, word: str) -> str:
+        """The word of a type's or relation's name that this one is a typo of, or else itself."""
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        near = process.extractOne(word, self._long_words, scorer=OSA.distance, score_cutoff=1)
+        return near[0] if near and not self.knows(word) else word
 
     def nouns(self, sentence: Sentence, taken: int) -> list[Mention]:
         """The mentions of types, singular or plural, that are part of no longer one."""

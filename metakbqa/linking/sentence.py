@@ -49,6 +49,9 @@ class Sentence:
         self.words = [fold(word) for word in self.written]
         self.nouns = [english.numberless(word) for word in self.words]
 
+    def respell(self, at: int, word: str) -> None:
+        self.words[at], self.nouns[at] = word, english.numberless(word)
+
     def source(self, start: int, end: int) -> str:
         return self.text[self._starts[start] : self._ends[end - 1]] if end > start else ""
 

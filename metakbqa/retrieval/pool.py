@@ -20,7 +20,7 @@ from metakbqa.linking.linker import Hints, Linker
 from metakbqa.model.lessons import Lessons
 from metakbqa.retrieval.retriever import Profile, Profiles, Retriever, profile
 from metakbqa.retrieval.vectors import WordVectors
-from metakbqa.study import Study, pose, study
+from metakbqa.study import Study, study
 
 KIND, VERSION = "pool", 1
 MAX_SEARCHED = 200_000  # lessons searched on demand that are kept in memory
@@ -81,7 +81,7 @@ class Pool:
         return from_mapping(msgspec.json.decode(self._questions[part][index - self._starts[part]]), "")
 
     def problem(self, index: int) -> Problem:
-        return pose(self.linker, self.question(index))
+        return self.linker.pose(self.question(index))
 
     def _search(self, index: int) -> Lessons:
         if index not in self._searched:

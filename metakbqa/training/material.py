@@ -22,7 +22,7 @@ from metakbqa.model.lessons import PATHS, Lessons
 from metakbqa.progress import track
 from metakbqa.retrieval.retriever import Profile, Profiles, profile
 from metakbqa.search import merit
-from metakbqa.study import Study, explore, narrow, pose, replay, study
+from metakbqa.study import Study, explore, narrow, replay, study
 
 log = logging.getLogger("metakbqa")
 MIN_SOLVED = 0.3  # below this share, the questions are taken to be about another KB
@@ -84,7 +84,7 @@ def _reconsider(stranger: Linker, item: Solved) -> Solved:
     """Of a raw question's programs, puts first the one that the other questions make likeliest."""
     if not item.problem.linked or len(item.programs) < 2:
         return item
-    ends = replay(stranger, pose(stranger, item.question, item.problem.gold, wide=True), item.programs).ends
+    ends = replay(stranger, stranger.pose(item.question, item.problem.gold, wide=True), item.programs).ends
     ends.sort(key=lambda end: -sum(map(merit, end.path())))
     return item._replace(programs=[end.program for end in ends], example=Example.solved(item.question, ends[0])) if ends else item
 
@@ -124,12 +124,12 @@ def prepare(linker: Linker, questions: list[Question], settings: Settings) -> Ma
         question, problem, programs, example = solved[at]
         if kind == "given":
             if problem.linked:
-                return narrow(strangers[at], question, problem.gold, programs, example.hints) if example else replay(fitted, pose(fitted, question), [])
+                return narrow(strangers[at], question, problem.gold, programs, example.hints) if example else replay(fitted, fitted.pose(question), [])
             return replay(linker, problem, programs)
         if kind == "noisy":
             question = corrupt(question, questions[random.integers(len(questions))], random)
             return explore(fitted, question, settings.search)
-        return replay(linker, pose(strangers[at], learning.retyped(question), problem.gold), programs)
+        return replay(linker, strangers[at].pose(learning.retyped(question), problem.gold), programs)
 
     def views() -> Iterator[Study]:
         plan = [(kind, at) for kind, chosen in (("given", range(len(solved))), ("noisy", noisy), ("raw", raw)) for at in chosen]

@@ -1,0 +1,3 @@
+from metakbqa.terminal.cli import main
+
+raise SystemExit(main())

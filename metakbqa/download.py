@@ -1,0 +1,95 @@
+"""Fetches the official CQA knowledge base and the CSQA dialogs."""
+
+import hashlib
+import logging
+import zipfile
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+import requests
+from filelock import FileLock
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn, TransferSpeedColumn
+
+from kb.errors import InputError
+
+HOST = "https://zenodo.org"
+TRIES, TIMEOUT = 5, 60
+log = logging.getLogger("metakbqa")
+
+
+class Archive(NamedTuple):
+    record: int
+    name: str
+    saved_as: str
+
+
+ARCHIVES = (Archive(4052427, "wikidata_proc_json.zip", "kb.zip"), Archive(3268649, "CSQA_v9.zip", "dialogs.zip"))
+
+
+def _published_md5(host: str, archive: Archive) -> str | None:
+    try:
+        files = requests.get(f"{host}/api/records/{archive.record}", timeout=TIMEOUT).json()["files"]
+        return next(str(file["checksum"]).removeprefix("md5:") for file in files if file["key"] == archive.name)
+    except (requests.RequestException, KeyError, TypeError, StopIteration):
+        log.warning("found no published checksum for %s: checking the archive's own", archive.name)
+        return None
+
+
+def _fetch(url: str, partial: Path) -> None:
+    """Appends what `partial` still lacks."""
+    have = partial.stat().st_size if partial.exists() else 0
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
+    with requests.get(url, headers=headers, stream=True, timeout=TIMEOUT) as response:
+        if response.status_code == requests.codes.range_not_satisfiable:
+            return
+        response.raise_for_status()
+        have = have if response.status_code == requests.codes.partial_content else 0
+        length = response.headers.get("Content-Length")
+        columns = "{task.description}", BarColumn(), DownloadColumn(), TransferSpeedColumn(), TimeRemainingColumn()
+        with partial.open("ab" if have else "wb") as file, Progress(*columns, console=Console(stderr=True)) as bar:
+            task = bar.add_task(partial.stem, total=have + int(length) if length else None, completed=have)
+            for chunk in response.iter_content(1 << 16):
+                bar.advance(task, file.write(chunk))
+
+
+def _is_whole(path: Path, md5: str | None) -> bool:
+    if md5:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "md5").hexdigest() == md5
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, zlib.error, EOFError):
+        return False
+
+
+def _download(host: str, archive: Archive, path: Path) -> None:
+    md5, partial = _published_md5(host, archive), path.with_name(path.name + ".partial")
+    if path.exists():
+        if not _is_whole(path, md5):
+            raise InputError(f"{path} exists and is not the published {archive.name}: move it away")
+        return
+    url = f"{host}/record/{archive.record}/files/{archive.name}"
+    for tries_left in reversed(range(TRIES)):
+        try:
+            _fetch(url, partial)
+            break
+        except requests.RequestException as error:
+            if not tries_left or isinstance(error, requests.HTTPError):
+                cause = error.response.status_code if error.response is not None else type(error).__name__
+                raise InputError(f"could not download {url} ({cause}): run the command again to resume") from None
+    if not _is_whole(partial, md5):
+        partial.unlink()
+        raise InputError(f"{archive.name} arrived damaged, and was discarded: run the command again")
+    partial.rename(path)
+
+
+def download_cqa(out: Path, host: str = HOST) -> tuple[Path, Path]:
+    """Returns the paths for `--kb` and `--data`. Both are read as they are, without unpacking."""
+    out.mkdir(parents=True, exist_ok=True)
+    with FileLock(out / ".lock"):
+        for archive in ARCHIVES:
+            _download(host.rstrip("/"), archive, out / archive.saved_as)
+    return out / ARCHIVES[0].saved_as, out / ARCHIVES[1].saved_as

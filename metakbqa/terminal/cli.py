@@ -1,0 +1,125 @@
+"""The command line's grammar and its handling of errors. It imports next to nothing, to answer at once."""
+
+import argparse
+import logging
+import os
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from kb.errors import InputError
+from metakbqa import __version__
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "--kb": {"type": Path, "metavar": "PATH", "help": "a store, or any source that `kb import` reads (default: the run's, else the built-in geography)"},
+    "--data": {"type": Path, "metavar": "PATH", "help": "questions: a file, or a folder or archive with train*, valid* and test* entries"},
+    "--set": {"action": "append", "default": [], "metavar": "KEY=VALUE", "help": "change a setting, such as device=cpu"},
+    "--no-adapt": {"action": "store_true", "help": "answer with the stored weights alone"},
+    "--link": {"action": "store_true", "help": "ignore the annotations, and link from the text"},
+    "--json": {"action": "store_true", "help": "print JSON"},
+    "--overwrite": {"action": "store_true", "help": "replace what an earlier call wrote at --out"},
+    "run": {"type": Path, "metavar": "RUN", "help": "a run's folder"},
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {message} (see `{self.prog} --help`)\n")
+
+
+def command(group: Any, name: str, summary: str, *options: str, needs: Sequence[str] = ()) -> argparse.ArgumentParser:
+    """A subcommand, run by the function of `commands` that has its name."""
+    parser: argparse.ArgumentParser = group.add_parser(name, help=summary, description=summary)
+    parser.set_defaults(handler="_".join(parser.prog.split()[1:]))
+    for option in options:
+        parser.add_argument(option, **_OPTIONS[option])
+    for option in needs:
+        parser.add_argument(option, required=True, **_OPTIONS[option])
+    return parser
+
+
+def _add_kb_commands(commands: Any) -> None:
+    kb = commands.add_parser("kb", help="import, export or describe a KB").add_subparsers(required=True, metavar="COMMAND")
+    sub = command(kb, "import", "turn RDF, CSV, TSV, MetaQA's kb.txt or CQA's Wikidata into a store", "--overwrite")
+    sub.add_argument("sources", nargs="+", type=Path, metavar="SOURCE", help="files, folders or zip archives")
+    sub.add_argument("--out", required=True, type=Path, metavar="DIR", help="the store's folder")
+    for role, usual in {"type": "rdf:type", "label": "rdfs:label", "alias": "skos:altLabel", "subclass": "rdfs:subClassOf"}.items():
+        sub.add_argument(f"--{role}-predicate", action="append", default=[], metavar="ID", help=f"in place of {usual}: an IRI or its last part; may be repeated")
+    sub.add_argument("--language", default="en", help="the language whose labels are shown (default: en)")
+    sub.add_argument("--skip-invalid", action="store_true", help="skip and count the invalid lines of RDF")
+    export = command(kb, "export", "write a KB as RDF that imports to the same store", "--kb")
+    export.add_argument("--out", required=True, type=Path, metavar="FILE", help="ends in .nt or .ttl, and optionally .gz")
+    for sub in (export, command(kb, "info", "check a KB, and print its size, relations and types", "--kb", "--json")):
+        sub.add_argument("store", nargs="?", type=Path, metavar="PATH", help="the same as --kb")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="metakbqa", description="Few-shot question answering over knowledge bases.")
+    parser.add_argument("--version", action="version", version=f"metakbqa {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    sub = command(commands, "train", "learn from questions and answers, or from a KB alone", "--kb", "--data", "--set", "--overwrite")
+    sub.add_argument("--config", metavar="FILE", help="a YAML recipe, or `paper` or `cqa`")
+    sub.add_argument("--out", type=Path, metavar="RUN", help="the run's folder (default: runs/DATE-TIME)")
+    sub.add_argument("--resume", action="store_true", help="continue the interrupted run at --out")
+    sub = command(commands, "evaluate", "score a run", "run", "--data", "--kb", "--no-adapt", "--link", "--json", "--set")
+    sub.add_argument("--errors", type=Path, metavar="FILE", help="write each miss as a line of JSON")
+    sub = command(commands, "predict", "answer a file of questions", "run", "--kb", "--no-adapt", "--link", "--set", needs=["--data"])
+    sub.add_argument("--out", required=True, type=Path, metavar="FILE", help="gets a line of JSON for each question")
+    sub = command(commands, "ask", "answer one question, and show the work", "--kb", "--json", "--set")
+    sub.add_argument("--run", required=True, **_OPTIONS["run"])
+    sub.add_argument("question", metavar="QUESTION")
+
+    sub = command(commands, "run", "execute typed programs", "--kb", "--json")
+    either = sub.add_mutually_exclusive_group(required=True)
+    either.add_argument("program", nargs="?", metavar="PROGRAM")
+    either.add_argument("--file", type=Path, help="one program a line")
+    sub.add_argument("--sparql", action="store_true", help="print the SPARQL translation instead of the result")
+    command(commands, "repl", "type programs and, with a run, questions", "--kb").add_argument("--run", **_OPTIONS["run"])
+
+    _add_kb_commands(commands)
+    pool = commands.add_parser("pool", help="teach a run without retraining").add_subparsers(required=True, metavar="COMMAND")
+    command(pool, "add", "add answered questions to a run's pool", "run", "--kb", needs=["--data"])
+    sub = command(commands, "generate", "word questions from a KB's labels, with their answers", "--kb")
+    sub.add_argument("--out", required=True, type=Path, metavar="DIR", help="gets train, valid and test splits")
+    sub.add_argument("--count", type=int, default=12_000, help="questions in all (default: 12000)")
+    sub.add_argument("--seed", type=int, default=0)
+    sub = command(commands, "download", "fetch the official CQA knowledge base and the CSQA dialogs (1.5 GB)")
+    sub.add_argument("dataset", choices=["cqa"])
+    sub.add_argument("--out", required=True, type=Path, metavar="DIR")
+    sub.add_argument("--host", metavar="URL", help="a mirror of zenodo.org")
+    return parser
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from metakbqa.display import printable
+
+        prefix = f"{record.levelname.lower()}: " * (record.levelno >= logging.WARNING)
+        print(prefix + printable(record.getMessage()), file=sys.stderr)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    from metakbqa.terminal import commands
+
+    log = logging.getLogger("metakbqa")
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+    try:
+        status = getattr(commands, arguments.handler)(arguments)
+        sys.stdout.flush()
+        return int(status or 0)
+    except BrokenPipeError:  # the reader has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except InputError as error:
+        log.error("%s", re.sub(r"(?s)(.{700}).{20,}(.{200})", r"\1 ... \2", str(error), count=1))
+    except OSError as error:
+        log.error("%s", f"{error.filename}: {error.strerror}" if error.filename else error)
+    except KeyboardInterrupt:
+        log.error("interrupted%s", ": `train --resume --out RUN` continues" * (arguments.handler == "train"))
+        return 130
+    return 1

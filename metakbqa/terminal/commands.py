@@ -1,0 +1,162 @@
+"""What each command does. Each imports what it needs itself, so that none waits for another's libraries."""
+
+import logging
+import os
+import shlex
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from envs.executor import to_sparql, value
+from kb.atomic import atomic_file
+from kb.errors import InputError
+from kb.files import file_entry
+from kb.opening import import_kb, open_kb
+from kb.options import ImportOptions
+from kb.store import Store
+from metakbqa.display import json_line, printable, summary
+from metakbqa.programs import Interpreter
+
+if TYPE_CHECKING:
+    from metakbqa.run import Run
+
+log = logging.getLogger("metakbqa")
+
+
+def show(text: object) -> None:
+    """Under torchrun, the first process speaks for all."""
+    if os.environ.get("RANK", "0") == "0":
+        print(text)
+
+
+def _load(arguments: Namespace) -> "Run":
+    from metakbqa.config import assignments
+    from metakbqa.run import load
+
+    return load(arguments.run, arguments.kb, assignments(getattr(arguments, "set", [])))
+
+
+def _spare(output: Path | None, *inputs: Path | None) -> None:
+    if output and output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(f"{output} is also the input: write to another file")
+
+
+def train(arguments: Namespace) -> None:
+    from metakbqa.config import assignments
+
+    changes = assignments(arguments.set)
+    from metakbqa.training.pipeline import train as train_run
+
+    run = train_run(arguments.kb, arguments.data, arguments.out, arguments.config, changes, arguments.resume, arguments.overwrite)
+    show(run.report or "too few questions to set any aside for a report")
+    path = shlex.quote(str(run.path))
+    log.info("saved. Next: `metakbqa repl --run %s`, or `tensorboard --logdir %s`", path, path)
+
+
+def evaluate(arguments: Namespace) -> None:
+    _spare(arguments.errors, arguments.data)
+    report = _load(arguments).evaluate(arguments.data, not arguments.no_adapt, arguments.link, arguments.errors, progress=True)
+    show(json_line(report.record()) if arguments.json else report)
+
+
+def predict(arguments: Namespace) -> None:
+    _spare(arguments.out, arguments.data)
+    answers = _load(arguments).predict(arguments.data, not arguments.no_adapt, arguments.link, progress=True)
+    with atomic_file(arguments.out) as file:
+        file.writelines(json_line(answer.record()).encode() + b"\n" for answer in answers)
+
+
+def ask(arguments: Namespace) -> None:
+    from metakbqa.data.question import Question
+
+    Question(arguments.question)  # refuses one past the limits before anything is loaded
+    answer = _load(arguments).ask(arguments.question)
+    show(json_line(answer.record(explain=True)) if arguments.json else answer)
+
+
+def run(arguments: Namespace) -> int:
+    """A bad line is reported, and the others still run: results stay in line with their programs."""
+    lines = list(file_entry(arguments.file).filled_lines()) if arguments.file else [("", arguments.program)]
+    interpreter, status = Interpreter(arguments.kb), 0
+    for at, (where, text) in enumerate(lines):
+        try:
+            program, states = interpreter.steps(text)
+            if arguments.sparql:
+                show(printable(to_sparql(interpreter.kb, program)))
+            elif arguments.json:
+                answer = value(interpreter.kb, states[-1])
+                record = {"id": at, "answer": answer, "program": interpreter.syntax.format(program)}
+                show(json_line(record | ({"reason": "there are no values to average"} if answer is None else {})))
+            else:
+                show(printable(summary(interpreter.kb, states[-1], None)))
+        except InputError as error:
+            if not where:
+                raise
+            log.error("%s: %s", where, error)
+            show(json_line({"id": at, "answer": None, "program": text, "reason": str(error)}) if arguments.json else "(error)")
+            status = 1
+    return status
+
+
+def repl(arguments: Namespace) -> int:
+    from metakbqa.terminal.repl import start
+
+    loaded = _load(arguments) if arguments.run else None
+    return start(Interpreter(loaded.kb if loaded else arguments.kb), loaded)
+
+
+def _describe(kb: Store) -> None:
+    for name, count in kb.summary().items():
+        show(f"{name:<10}{count:>16,}")
+
+
+def kb_import(arguments: Namespace) -> None:
+    predicates = (arguments.type_predicate, arguments.label_predicate, arguments.alias_predicate, arguments.subclass_predicate)
+    types, labels, aliases, subclasses = map(tuple, predicates)
+    options = ImportOptions(types, labels, aliases, subclasses, arguments.language, arguments.skip_invalid)
+    _describe(import_kb(arguments.sources, arguments.out, options, arguments.overwrite))
+
+
+def kb_export(arguments: Namespace) -> None:
+    from kb.export import export
+
+    _spare(arguments.out, arguments.store, arguments.kb)
+    export(open_kb(arguments.store or arguments.kb), arguments.out)
+
+
+def kb_info(arguments: Namespace) -> None:
+    kb = open_kb(arguments.store or arguments.kb)
+    kb.arrays.verify()
+    if arguments.json:
+        show(json_line(kb.summary() | {"fingerprint": kb.fingerprint}))
+        return
+    _describe(kb)
+    relations = {node: len(kb.edges(2 * index)[0]) for index, node in enumerate(kb.relation_nodes)}
+    for title, sizes in (("relations", relations), ("types", {node: len(kb.members(node)) for node in kb.types})):
+        largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:10]
+        show(printable(f"largest {title}: " + (", ".join(f"{kb.label(node)} ({sizes[node]:,})" for node in largest) or "none")))
+
+
+def pool_add(arguments: Namespace) -> None:
+    loaded = _load(arguments)
+    before, solved = len(loaded.pool), loaded.add(arguments.data)
+    show(f"added {len(loaded.pool) - before:,} questions, {solved:,} of them with a program; the pool has {len(loaded.pool):,}")
+
+
+def generate(arguments: Namespace) -> None:
+    from metakbqa.data import generator
+
+    out: Path = arguments.out
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise InputError(f"{out} exists and is not empty: choose another --out")
+    if arguments.count < 1:
+        raise InputError("--count must be at least 1")
+    sizes = generator.write_splits(generator.generate(arguments.kb, arguments.count, arguments.seed), out)
+    show("generated " + ", ".join(f"{size:,} {name}" for name, size in sizes.items()) + " questions")
+
+
+def download(arguments: Namespace) -> None:
+    from metakbqa.download import HOST, download_cqa
+
+    kb, data = download_cqa(arguments.out, arguments.host or HOST)
+    show(shlex.join(["metakbqa", "train", "--config", "cqa", "--kb", str(kb), "--data", str(data)]))

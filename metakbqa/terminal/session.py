@@ -1,0 +1,142 @@
+"""The REPL's meaning: lines in, lines out. An error leaves the state as it was."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from envs.actions import ACTIONS, COMPARISONS, Action, Program
+from envs.executor import to_sparql
+from envs.state import Phase, State, set_of
+from envs.syntax import Token
+from kb.errors import InputError, suggestion
+from kb.text import search_key
+from metakbqa.display import SHOWN, summary
+from metakbqa.programs import Interpreter
+
+if TYPE_CHECKING:
+    from metakbqa.run import Run
+
+_CALL = re.compile(r"\s*(?:[A-Za-z]+\(|(\w+)\s*(?:\(|,|$))")
+
+
+class Session:
+    def __init__(self, interpreter: Interpreter, run: "Run | None" = None) -> None:
+        self._interpreter, self._run = interpreter, run
+        self._kb, self._syntax = interpreter.kb, interpreter.syntax
+        self._history: list[list[tuple[Action, State]]] = [[]]  # the program after each action or question
+        self._question: str | None = None
+        self.commands: dict[str, Callable[[str], Iterator[str]]] = {
+            ":help": self._help, ":undo": self._undo, ":reset": self._reset, ":find": self._find,
+            ":about": self._about, ":sparql": self._sparql, ":teach": self._teach,
+        }
+
+    @property
+    def _program(self) -> Program:
+        return tuple(action for action, _ in self._history[-1])
+
+    def respond(self, line: str) -> list[str]:
+        if line.lstrip().startswith(":"):
+            name, _, rest = line.strip().partition(" ")
+            if name not in self.commands:
+                raise InputError(f"unknown command {name!r}{suggestion(name, self.commands)}")
+            return list(self.commands[name](rest.strip()))
+        call = _CALL.match(line)
+        names = {name.lower() for name in (*ACTIONS, *COMPARISONS)}
+        if call and (call[1] is None or call[1].lower() in names or self._run is None):
+            return list(self._execute(line))
+        return self._ask(line.strip()) if line.strip() else []
+
+    def _execute(self, line: str) -> Iterator[str]:
+        """An action that can start a program does, but for one more table."""
+        steps, first = self._history[-1], self._syntax.parse(line)[0].definition
+        if Phase.START in first.needs and not (steps and steps[-1][1].phase is Phase.TABLE and first.name == "SelectAll"):
+            steps = []
+        for action, state in zip(*self._interpreter.steps(line, steps[-1][1] if steps else None), strict=True):
+            self._history.append(steps := [*steps, (action, state)])
+            yield self._shown(action, state)
+
+    def _shown(self, action: Action, state: State) -> str:
+        return f"{self._syntax.format([action], labels=True)} => {summary(self._kb, state)}"
+
+    def _ask(self, question: str) -> list[str]:
+        if self._run is None:
+            raise InputError("that is no program, and questions need a run: start with `repl --run RUN`, or see :help")
+        answer = self._run.ask(question)
+        self._question = question
+        if answer.attempt.end and not answer.reason:
+            self._history.append([(move.action, move.state) for move in answer.attempt.end.path() if move.action])
+        return repr(answer).split("\n")
+
+    def _help(self, topic: str) -> Iterator[str]:
+        """:help [ACTION]  lists the actions and commands"""
+        for definition in ACTIONS.values():
+            if definition.name.lower().startswith(topic.lower()):
+                yield f"{definition.usage:<20}{definition.help}"
+        if not topic:
+            yield "Type a whole program, or an action at a time; with a run, also a question. -r runs r backwards, and * is any type."
+            for usage, _, text in ((command.__doc__ or "").partition("  ") for command in self.commands.values()):
+                yield f"{usage:<20}{text}"
+            yield f"{':quit':<20}leaves, as does Ctrl-D"
+
+    def _undo(self, _: str) -> Iterator[str]:
+        """:undo  takes back the last action or question"""
+        if len(self._history) == 1:
+            raise InputError("there is nothing to undo")
+        self._history.pop()
+        yield self._shown(*self._history[-1][-1]) if self._history[-1] else "(no program)"
+
+    def _reset(self, _: str) -> Iterator[str]:
+        """:reset  starts a new program"""
+        self._history.append([])
+        yield "(no program)"
+
+    def _find(self, text: str) -> Iterator[str]:
+        """:find TEXT  lists the entities, types and relations with such a name"""
+        if not text:
+            raise InputError(":find needs some text")
+        index, key = self._syntax.index, search_key(text)[:200]
+        nodes = [node for _, node in islice(index.starting(key), 1000)]
+        keys = index.ending(key) or ([] if nodes else [near for near, _ in index.near(key, 1 + len(key) // 4)])
+        nodes = list(dict.fromkeys([*nodes, *(node for key in keys[:1000] for node in index.probe(key)[0])]))
+        for node in nodes[:SHOWN]:
+            yield self._syntax.describe(node) + " [relation]" * (self._kb.relation(node) >= 0) + " [type]" * (node in self._kb.types)
+        if not nodes or len(nodes) > SHOWN:
+            yield f"... ({len(nodes):,}{'+' * (len(nodes) >= 1000)} in all)" if nodes else "(none)"
+
+    def _about(self, name: str) -> Iterator[str]:
+        """:about ENTITY  shows its names, types and edges"""
+        if not name:
+            raise InputError(":about needs an entity")
+        try:
+            kb, node = self._kb, self._syntax.entity(Token(name.strip('"'), 0, 0))
+        except InputError as error:
+            raise InputError(str(error).partition(": ")[2]) from None
+        yield self._syntax.describe(node)
+        if aliases := kb.spellings(node)[1:]:
+            yield f"  also: {', '.join(aliases[:SHOWN])}"
+        if node in kb.types:
+            yield f"  members: {summary(kb, set_of(kb.members(node)))}"
+        for relation in sorted(kb.relations_of(node)):
+            yield f"  {'-' * (relation & 1)}{kb.label(kb.relation_node(relation))}: {summary(kb, set_of(kb.neighbours(node, relation)))}"
+
+    def _sparql(self, text: str) -> Iterator[str]:
+        """:sparql [PROGRAM]  translates it, or the program so far"""
+        if not text and not self._program:
+            raise InputError("there is no program yet")
+        yield to_sparql(self._kb, self._interpreter.steps(" " * len(":sparql ") + text)[0] if text else self._program)
+
+    def _teach(self, text: str) -> Iterator[str]:
+        """:teach [ANSWER]  adds the last question to the pool, with this answer (a|b, 3, yes) or the current result"""
+        from envs.executor import value
+        from metakbqa.data.records import answer_from_text
+
+        if self._run is None or self._question is None:
+            raise InputError(":teach follows a question")
+        if not text and not self._history[-1]:
+            raise InputError(":teach needs the right answer, such as `:teach Paris|Lyon`")
+        answer = answer_from_text(text) if text else value(self._kb, self._history[-1][-1][1])
+        if not self._run.teach(self._question, answer):
+            raise InputError("no program gives that answer, so it teaches nothing: see :find for the KB's names")
+        yield "taught"
+        yield from self._ask(self._question)
