@@ -12,7 +12,7 @@ import numpy as np
 from envs.graph import Graph
 from envs.sparql import Query
 from envs.state import ExecutionError, Phase, State, holds, set_of, union
-from kb.arrays import among, distinct
+from kb.arrays import Array, among, run_starts
 from kb.values import YEAR, Kind, read_date
 
 
@@ -173,6 +173,10 @@ def drop(graph: Graph, state: State, entity: int) -> State:
     return set_of(state.members[state.members != entity])
 
 
+def _owners(owners: Array) -> State:
+    return set_of(owners[run_starts(owners)])
+
+
 def _operand(kind: Kind, x: int | float | str) -> tuple[int | float | str, bool]:
     """The constant as the relation's values are held, and whether only their years are compared."""
     if kind == Kind.DATE and isinstance(x, str):
@@ -200,21 +204,21 @@ def filter_values(graph: Graph, state: State, relation: int, sign: str, x: int |
         if not len(own):
             return set_of(owners[:0])
         operand = own.max()
-    return set_of(distinct(owners[OPERATORS[sign](values // YEAR if by_year else values, operand)]))
+    return _owners(owners[OPERATORS[sign](values // YEAR if by_year else values, operand)])
 
 
 @action("Highest", (Arg.ATTRIBUTE,), SET, lambda q, relation: q.rank(relation, "MAX"))
 def highest(graph: Graph, state: State, relation: int) -> State:
     """Keeps all members tied for the highest or latest value of a."""
     owners, values = graph.values(state.members, relation)
-    return set_of(distinct(owners[values == values.max()]) if len(owners) else owners)
+    return _owners(owners[values == values.max()] if len(owners) else owners)
 
 
 @action("Lowest", (Arg.ATTRIBUTE,), SET, lambda q, relation: q.rank(relation, "MIN"))
 def lowest(graph: Graph, state: State, relation: int) -> State:
     """Keeps all members tied for the lowest or earliest value of a."""
     owners, values = graph.values(state.members, relation)
-    return set_of(distinct(owners[values == values.min()]) if len(owners) else owners)
+    return _owners(owners[values == values.min()] if len(owners) else owners)
 
 
 def _numbers(graph: Graph, state: State, relation: int) -> list[float]:

@@ -10,7 +10,7 @@ from kb.arrays import Array, distinct, run_starts
 from kb.store import ANY, Store
 from kb.values import Kind
 
-CACHE_BYTES = 256 << 20  # for selections, and again for tables
+CACHE_BYTES = 256 << 20  # for each of selections, tables and values
 _ENTRY_BYTES = 400
 _GROUPED_DIGITS = re.compile(r"[+-]?[$€£]?\d+(?:[., '\u00a0\u202f]\d+)+")
 V = TypeVar("V")
@@ -31,12 +31,13 @@ class _Memo(dict[tuple[int, int, int], V]):
 
 
 class Graph:
-    """A store with a memory of its selections and tables."""
+    """A store with a memory of its selections, tables and values."""
 
     def __init__(self, kb: Store) -> None:
         self.kb = kb
         self._selections: _Memo[Array] = _Memo()
         self._tables: _Memo[Table] = _Memo()
+        self._values: _Memo[tuple[Array, Array, Array]] = _Memo()
 
     def _typed(self, nodes: Array, type_: int) -> Array:
         return nodes if type_ == ANY or not len(nodes) else nodes[self.kb.has_type(nodes, type_)]
@@ -69,12 +70,18 @@ class Graph:
 
         Only values of the relation's own kind count, so an `NA` among numbers is passed over.
         """
+        read = self._values.get(key := (id(nodes), relation, 0))  # a policy tries many actions on one set
+        if read is None:  # the entry holds on to the set, so that its id is not reused
+            read = self._values.keep(key, (*self._read_values(nodes, relation), nodes), 64 * len(nodes) + 20_000)
+        return read[:2]
+
+    def _read_values(self, nodes: Array, relation: int) -> tuple[Array, Array]:
         kb, kind = self.kb, self.kb.value_kind(relation)
         owners, targets = kb.edges_from(nodes, relation)
         kinds, values = kb.values(targets)
-        fitting = kinds == kind
+        fitting = kinds == kind.value
         if kind in (Kind.NUMBER, Kind.ENTITY):
-            for text in map(kb.id, targets[kinds != Kind.NUMBER][:100].tolist()):
+            for text in map(kb.id, targets[kinds != Kind.NUMBER.value][:100].tolist()):
                 if _GROUPED_DIGITS.fullmatch(text):
                     raise ExecutionError(f"the value {text!r} is ambiguous: write numbers like 1234.5")
         if kind == Kind.ENTITY:

@@ -5,7 +5,8 @@ an edge, or if its relation is a confident one that the schema allows, so an emp
 within reach. No element has to be used: leaving one out is for the policy to weigh.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import product
 from typing import Any
 
@@ -96,6 +97,8 @@ def _fresh(candidates: tuple[Candidate, ...], used: int) -> list[Candidate]:
 
 def _one_each(candidates: tuple[Candidate, ...], used: int) -> list[Candidate]:
     """One candidate for each value: one listed twice plays its roles in order of mention."""
+    if len(candidates) < 2:
+        return list(candidates)
     chosen: dict[Any, Candidate] = {}
     for candidate in candidates:
         held = chosen.get(candidate.value)
@@ -119,13 +122,12 @@ class Tree:
         moves = [Node(self, node)] if node.state.phase in _ENDINGS else []
         if node.depth >= MAX_STEPS - 1 and moves:
             return moves
-        for definition in ACTIONS.values():
-            if node.state.phase in definition.needs:
-                for picks, inverse in _RULES.get(definition, _any_arguments)(self, node, definition):
-                    try:
-                        moves.append(Node(self, node, (definition, picks, inverse)))
-                    except ExecutionError:  # such as the sum of dates
-                        continue
+        for definition, rule in _rules(node.state.phase, bool(self.attributes)):
+            for picks, inverse in rule(self, node, definition):
+                try:
+                    moves.append(Node(self, node, (definition, picks, inverse)))
+                except ExecutionError:  # such as the sum of dates
+                    continue
         if not moves and self.strict and not node.depth:  # the KB rules everything out: the answer is empty
             self.strict = False
             return self.expand(node)
@@ -193,6 +195,7 @@ def _follows(node: Node, entity: Candidate) -> bool:
 
 
 Choices = Iterator[tuple[Picks, bool]]
+Rule = Callable[[Tree, Node, Definition], Choices]
 
 
 def _any_arguments(tree: Tree, node: Node, definition: Definition) -> Choices:
@@ -200,23 +203,23 @@ def _any_arguments(tree: Tree, node: Node, definition: Definition) -> Choices:
     if not definition.args:
         yield (), False
         return
-    problem, used = tree.problem, node.used
-    if Arg.ATTRIBUTE in definition.args and (not tree.attributes or node.definition in _RANKING):
-        return
-    operands = [*_fresh(problem.constants, used), *_fresh(problem.entities, used)]
-    offers: dict[Arg, list[Any]] = {
-        Arg.ENTITY: _fresh(problem.entities, used),
-        Arg.RELATION: _one_each(problem.relations, used),
-        Arg.TYPE: _one_each(problem.types, used),
-        Arg.ATTRIBUTE: _attributes(tree, node) if Arg.ATTRIBUTE in definition.args else [],
-        Arg.OPERATOR: list(OPERATORS if Arg.VALUE in definition.args else COMPARISONS.values()),
-        Arg.COUNT: [operand for operand in operands if not isinstance(operand.value, str)],
-        Arg.VALUE: operands,
-    }
     directions = (False, True) if Arg.RELATION in definition.args else (False,)
-    yield from product(product(*(offers[kind] for kind in definition.args)), directions)
+    yield from product(product(*(_offers(node, definition, kind) for kind in definition.args)), directions)
 
 
+def _offers(node: Node, definition: Definition, kind: Arg) -> Sequence[Any]:
+    problem, used = node.tree.problem, node.used
+    if kind is Arg.OPERATOR:
+        return list(OPERATORS if Arg.VALUE in definition.args else COMPARISONS.values())
+    if kind is Arg.ATTRIBUTE:
+        return _attributes(node.tree, node)
+    if kind is Arg.RELATION or kind is Arg.TYPE:
+        return _one_each(problem.relations if kind is Arg.RELATION else problem.types, used)
+    constants = [c for c in _fresh(problem.constants, used) if kind is Arg.VALUE or (kind is Arg.COUNT and not isinstance(c.value, str))]
+    return constants + _fresh(problem.entities, used)
+
+
+@lru_cache(1)  # several rules ask about the same node in a row
 def _reach(tree: Tree, node: Node) -> tuple[frozenset[int], frozenset[int]]:
     """The relations that a sample of the set has, and the set's types."""
     members = node.state.members
@@ -228,9 +231,12 @@ def _reach(tree: Tree, node: Node) -> tuple[frozenset[int], frozenset[int]]:
 
 
 def _attributes(tree: Tree, node: Node) -> list[Candidate]:
+    linked = tree.problem.linked
+    offered = [a for a in _one_each(tree.attributes, node.used) if linked or not a.span & node.used]
+    if not offered or node.definition in _RANKING:
+        return []
     has, types = _reach(tree, node)
-    fitting = [a for a in _one_each(tree.attributes, node.used) if tree.may_start(has, types, a, a.value)]
-    return [a for a in fitting if a.value in has or not len(node.state.members)]
+    return [a for a in offered if a.value in has or (not len(node.state.members) and tree.may_start(has, types, a, a.value))]
 
 
 def _filter(tree: Tree, node: Node, definition: Definition) -> Choices:
@@ -262,6 +268,8 @@ def _combine(tree: Tree, node: Node, definition: Definition) -> Choices:
     if not chained and node.definition not in (actions.select, actions.everything):
         return
     type_, entities = node.types[0], _fresh(tree.problem.entities, node.used)
+    if not entities and len(tree.problem.relations) < 2 and len(tree.problem.types) < 3:
+        return
     in_order = [e for e in entities if _follows(node, e) and skipped(node, e) <= 1]
     if node.entity is None or node.relation is None:  # after All, only taking away makes sense
         in_order, entities = [], entities[:4]
@@ -344,9 +352,9 @@ def _follow(tree: Tree, node: Node, definition: Definition) -> Choices:
     if node.hops >= MAX_HOPS or node.definition in _COMBINING[::2] and node.depth > 2:
         return
     linked = tree.problem.linked
-    options = [option for option in tree.signed(node.used) if linked or not option[0].span & node.used]
-    if not options:
+    if not linked and not _fresh(tree.problem.relations, node.used):
         return
+    options = [option for option in tree.signed(node.used) if linked or not option[0].span & node.used]
     has, types = _reach(tree, node)
     targets = tree.type_choices(node.used, len(tree.problem.relations))
     for relation, inverse, signed in options:
@@ -366,7 +374,7 @@ def _drop(tree: Tree, node: Node, definition: Definition) -> Choices:
             yield (entity,), False
 
 
-_RULES: dict[Definition, Callable[[Tree, Node, Definition], Choices]] = {
+_RULES: dict[Definition, Rule] = {
     actions.select: _select,
     **dict.fromkeys(_COMBINING, _combine),
     actions.select_all: _select_all,
@@ -376,3 +384,9 @@ _RULES: dict[Definition, Callable[[Tree, Node, Definition], Choices]] = {
     actions.drop: _drop,
     actions.filter_values: _filter,
 }
+
+
+@cache
+def _rules(phase: Phase, has_values: bool) -> list[tuple[Definition, Rule]]:
+    fitting = [d for d in ACTIONS.values() if phase in d.needs and (has_values or Arg.ATTRIBUTE not in d.args)]
+    return [(definition, _RULES.get(definition, _any_arguments)) for definition in fitting]

@@ -132,8 +132,8 @@ def offsets_of(lengths: Array | Sequence[int]) -> Array:
 
 def spans(starts: Array, lengths: Array) -> Array:
     """The indices of every range(start, start + length), one range after another."""
-    ends = np.cumsum(lengths)
-    return np.arange(ends[-1] if len(ends) else 0) + np.repeat(starts - (ends - lengths), lengths)
+    ends = lengths.cumsum()
+    return np.asarray(np.arange(ends[-1] if len(ends) else 0) + (starts - (ends - lengths)).repeat(lengths))
 
 
 def run_starts(ordered: Array) -> Array:

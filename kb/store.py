@@ -50,6 +50,7 @@ class Store:
         self.size = len(self.ids)
         self.literals: int = arrays.meta["literals"]  # the nodes below this number
         self.relation_nodes: list[int] = arrays["relations"].tolist()
+        self._relation_kinds = [Kind(kind) for kind in arrays["relation_kinds"].tolist()]
         self._names = Strings(arrays["name_offsets"], arrays["names"])
         self._edge_offsets: list[int] = arrays["edge_offsets"].tolist()
         self._sources, self._targets = arrays["sources"], arrays["targets"]
@@ -118,7 +119,7 @@ class Store:
 
     def value_kind(self, relation: int) -> Kind:
         forward = relation >= 0 and not relation & 1
-        return Kind(self.arrays["relation_kinds"][relation >> 1]) if forward else Kind.ENTITY
+        return self._relation_kinds[relation >> 1] if forward else Kind.ENTITY
 
     def _bounds(self, relation: int) -> tuple[int, int]:
         offsets = self._edge_offsets
@@ -188,7 +189,7 @@ class Store:
         valued = self.arrays["value_nodes"]
         found = among(nodes, valued)
         rows = valued.searchsorted(nodes[found])
-        kinds = np.where(nodes < self.literals, Kind.STRING, Kind.ENTITY)
+        kinds = (nodes < self.literals) * Kind.STRING.value
         values = np.full(len(nodes), np.nan)
         kinds[found], values[found] = self.arrays["value_kinds"][rows], self.arrays["values"][rows]
         return kinds, values

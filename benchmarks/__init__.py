@@ -1,0 +1,1 @@
+"""Measurements of speed, memory and accuracy. docs/results.md has the figures."""
