@@ -355,6 +355,8 @@ def _follow(tree: Tree, node: Node, definition: Definition) -> Choices:
     if not linked and not _fresh(tree.problem.relations, node.used):
         return
     options = [option for option in tree.signed(node.used) if linked or not option[0].span & node.used]
+    if node.relation in tree.attributes and node.types and not node.inverse and tree.kb.literals:
+        return  # a value that was read leads nowhere
     has, types = _reach(tree, node)
     targets = tree.type_choices(node.used, len(tree.problem.relations))
     for relation, inverse, signed in options:

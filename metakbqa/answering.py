@@ -17,8 +17,8 @@ from metakbqa.model.decoding import Hypothesis, bare, beam_search
 from metakbqa.model.programmer import Programmer
 from metakbqa.retrieval.pool import Pool
 from metakbqa.retrieval.retriever import profile
-from metakbqa.runtime import rare_collections
-from metakbqa.support import RememberedLogits, adapt_to
+from metakbqa.garbage import rare_collections
+from metakbqa.support import adapt_to
 
 BATCH = 128
 UNCALIBRATED = np.array([0.7, 0.0, 0.0, 0.0, 0.0])
@@ -72,11 +72,8 @@ def _vote(programs: list[Hypothesis]) -> tuple[list[Hypothesis], float]:
 
 
 class Answerer:
-    """For weights that no longer change."""
-
-    def __init__(self, programmer: Programmer, pool: Pool) -> None:
-        self.programmer, self.pool = programmer, pool
-        self._logits = RememberedLogits(programmer)
+    def __init__(self, programmer: Programmer, pool: Pool, scored: Array | None = None) -> None:
+        self.programmer, self.pool, self._scored = programmer, pool, scored
 
     def attempts(self, questions: Sequence[Question], adapt: bool, link: bool, copies: bool) -> Iterator[Attempt]:
         """In order. With `copies`, a question may be supported by itself, if the pool has it."""
@@ -93,6 +90,6 @@ class Answerer:
         if adapt:
             profiles = [profile(linker.kb, *pair) for pair in zip(questions, problems, strict=True)]
             support, similarities = pool.retriever.support(profiles, copies)
-            shift = adapt_to(programmer, pool, support, scorer=self._logits).shift(programmer.keys(bare(trees)))
+            shift = adapt_to(programmer, pool, support, scored=self._scored).shift(programmer.keys(bare(trees)))
         beams = beam_search(programmer, trees, pool.settings.decode.beam, shift)
         return [Attempt(questions[at], problems[at], *_vote(beam), support[at], similarities[at]) for at, beam in enumerate(beams)]

@@ -25,7 +25,7 @@ class Data(Struct, frozen=True):
     train_size: Size | None = None  # questions that the stored weights learn from; default: all
     train_share: Share = 1.0  # the same as a share of the train split, if `train_size` is not set
     pool_size: Size | None = None  # retrievable questions, the training ones included; default: all
-    generated: Size = 12_000  # questions to word from the KB when there is no data
+    generated: Size = 9_600  # questions to word from the KB when there is no data
     prepared: Count = 100_000  # pool questions searched in advance; the rest when first retrieved
 
 
@@ -45,10 +45,10 @@ class Model(Struct, frozen=True):
 class Train(Struct, frozen=True):
     batch: Size = 32
     lr: Rate = 3e-3
-    epochs: Rate = 6.0  # of pre-training, but at least `min_steps` and at most `max_steps`
+    epochs: Rate = 4.0  # of pre-training, but at least `min_steps` and at most `max_steps`
     min_steps: Count = 600
     max_steps: Count = 20_000
-    reinforce_steps: Count = 200
+    reinforce_steps: Count = 100
     reinforce_lr: Rate = 3e-4
     samples: Annotated[int, Meta(ge=2)] = 5  # K: programs sampled for a question
     memory_weight: Rate = 1.0  # of the rewarded programs' likelihood, beside the REINFORCE loss
@@ -58,7 +58,7 @@ class Train(Struct, frozen=True):
 
 class MetaLearning(Struct, frozen=True):
     algorithm: Literal["reptile", "fomaml", "maml"] = "fomaml"
-    steps: Count = 150
+    steps: Count = 60
     tasks: Size = 32  # a step
     lr: Rate = 3e-4
     reptile_step: Share = 0.1

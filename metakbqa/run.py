@@ -48,13 +48,14 @@ class Run:
         self.syntax = Syntax(self.kb)
         self._linker = Linker(Graph(self.kb), learning.load(folder / "linker"))
         self._doubts = Doubts(self._linker, strict=folder["generated"])
-        self.programmer = weights.load(folder / "weights", self.settings).to(runtime.choose_device(self.settings.device))
+        self.programmer, self._pool_logits = weights.load(folder / "weights", self.settings)
+        self.programmer.to(runtime.choose_device(self.settings.device))
         self._vectors = WordVectors.load(folder / "vectors")
         self._open_pool()
 
     def _open_pool(self) -> None:
         self.pool = Pool(self._folder / "pool", self._linker, self._vectors, self.settings)
-        self.answerer = Answerer(self.programmer, self.pool)
+        self.answerer = Answerer(self.programmer, self.pool, self._pool_logits)
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r}: {self._note})"

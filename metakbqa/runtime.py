@@ -1,9 +1,7 @@
 """Where the work runs: the device, and under `torchrun` the other processes."""
 
-import gc
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 import torch
 import torch.distributed as dist
@@ -40,14 +38,3 @@ def add_up(tensors: Iterable[Tensor]) -> None:
     if place()[1] > 1:
         for work in [dist.all_reduce(tensor, async_op=True) for tensor in tensors]:
             work.wait()
-
-
-@contextmanager
-def rare_collections() -> Iterator[None]:
-    """Program trees are many small objects, which the default threshold would rescan all the time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000, 20, 100)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)

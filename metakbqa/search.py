@@ -30,8 +30,8 @@ def merit(move: Node) -> float:
         idle = not len(move.tree.graph.select(*args))
     elif move.definition is actions.select_all:
         idle = not len(move.tree.graph.table(*args).pairs)
-    else:
-        idle = not len(move.state.members)
+    else:  # a sum over one member is a plain reading of its value
+        idle = len(move.state.members) <= (move.state.phase is Phase.NUMBER)
     assert move.parent is not None
     return worth(move) - 1.2 * idle - 0.2 * (move.used == move.parent.used)
 

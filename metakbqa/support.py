@@ -10,24 +10,43 @@ from envs.environment import ProgramVectorEnv
 from kb.arrays import Array, distinct
 from metakbqa.model.adaptation import FastWeights, Shift, adapt
 from metakbqa.model.decoding import rollouts
-from metakbqa.model.features import SYMBOLS
 from metakbqa.model.forest import Forest, tensor
 from metakbqa.model.lessons import MOVES, PATHS, Lessons
 from metakbqa.model.losses import memory_loss, reinforce_loss
-from metakbqa.model.programmer import Keys, Programmer
+from metakbqa.model.programmer import Keys, Programmer, output_cells
 from metakbqa.retrieval.pool import Pool
 
-Scorer = Callable[[Array, Lessons], Tensor]  # pool indices and their lessons -> the stored weights' logits
 
 
 def shifted(lessons: Lessons, logits: Tensor) -> tuple[Forest, Callable[[Shift | None], Tensor]]:
     """The lessons' shape, and their logits as a function of each lesson's shift of the output layer."""
-    forest, symbols = Forest.of(lessons, logits.device), tensor(lessons.tables["codes"][:, SYMBOLS], logits.device)
-    return forest, lambda shift: shift.apply(logits, forest.move_lesson, symbols) if shift else logits
+    forest, cells = Forest.of(lessons, logits.device), output_cells(lessons.owners(MOVES), lessons.tables["codes"], logits.device)
+    return forest, lambda shift: shift.apply(logits, cells) if shift else logits
 
 
-def adapt_to(programmer: Programmer, pool: Pool, support: Array, second_order: bool = False, scorer: Scorer | None = None) -> FastWeights:
-    """Each task's fast weights. `support` is [T, N] pool indices, of which -1 teaches nothing."""
+@torch.no_grad()
+def score_pool(programmer: Programmer, pool: Pool) -> Array:
+    """The stored weights' logits for the lessons that training prepared."""
+    lessons = pool.prepared
+    batches = np.array_split(np.arange(len(lessons)), len(lessons) // 256 + 1)
+    return np.concatenate([programmer(lessons.take(batch)).cpu().numpy() for batch in batches])
+
+
+def _looked_up(programmer: Programmer, pool: Pool, indices: Array, lessons: Lessons, scored: Array) -> Tensor:
+    places = indices - pool.added
+    known = (places >= 0) & (places < len(pool.prepared))
+    logits = np.empty(len(lessons.tables["codes"]), np.float32)
+    logits[lessons.rows(np.flatnonzero(known), MOVES)] = scored[pool.prepared.rows(places[known], MOVES)]
+    if len(rest := np.flatnonzero(~known)):
+        logits[lessons.rows(rest, MOVES)] = programmer(lessons.take(rest)).cpu().numpy()
+    return tensor(logits, programmer.device)
+
+
+def adapt_to(programmer: Programmer, pool: Pool, support: Array, second_order: bool = False, scored: Array | None = None) -> FastWeights:
+    """Each task's fast weights. `support` is [T, N] pool indices, of which -1 teaches nothing.
+
+    `scored` is what `score_pool` gave for these weights, which spares most passes through the network.
+    """
     settings, device, flat = pool.settings, programmer.device, support.ravel()
     indices = distinct(flat.clip(0))
     rows, lessons = indices.searchsorted(flat), pool.lessons(indices)
@@ -35,7 +54,7 @@ def adapt_to(programmer: Programmer, pool: Pool, support: Array, second_order: b
 
     if settings.adapt.objective == "memory":
         with torch.set_grad_enabled(second_order):
-            logits = scorer(indices, lessons) if scorer else programmer(lessons)
+            logits = programmer(lessons) if scored is None else _looked_up(programmer, pool, indices, lessons, scored)
         each = lessons.take(rows, only=("nodes", "codes", "paths", "steps"))
         forest, logits_at = shifted(each, logits.index_select(0, tensor(lessons.rows(rows, MOVES), device)))
         present = present * tensor(each.sizes[:, PATHS] > 0, device)
@@ -56,24 +75,3 @@ def adapt_to(programmer: Programmer, pool: Pool, support: Array, second_order: b
 
     keys, chosen = programmer.keys(lessons), tensor(rows, device)
     return adapt(Keys(keys.rows[chosen], keys.values[chosen] * present[:, None]), len(support), loss, settings.adapt, second_order)
-
-
-class RememberedLogits:
-    """A `Scorer` for weights that no longer change: each pool question passes the network once."""
-
-    MAX_LESSONS = 500_000
-
-    def __init__(self, programmer: Programmer) -> None:
-        self._programmer = programmer
-        self._logits: dict[int, Array] = {}
-
-    def __call__(self, indices: Array, lessons: Lessons) -> Tensor:
-        if len(self._logits) > self.MAX_LESSONS:
-            self._logits.clear()
-        new = np.flatnonzero([index not in self._logits for index in indices.tolist()])
-        new = new[np.argsort(lessons.sizes[new, 0], kind="stable")]  # similar lengths waste no padding
-        for start in range(0, len(new), 256):
-            rows = new[start : start + 256]
-            logits = self._programmer(lessons.take(rows)).cpu().numpy()
-            self._logits |= zip(indices[rows].tolist(), np.split(logits, np.cumsum(lessons.sizes[rows, MOVES])[:-1]), strict=True)
-        return tensor(np.concatenate([self._logits[index] for index in indices.tolist()]), self._programmer.device)

@@ -44,7 +44,8 @@ def _kinds(make: ValueTemplates) -> list[tuple[str, float, Callable[[], Worded]]
         (cqa.QUANTITATIVE_COUNT, 3, partial(make.logical, count=True)),
         (cqa.QUANTITATIVE_COUNT, 2, partial(make.quantitative, count=True)),
         (cqa.COMPARATIVE_COUNT, 2, partial(make.comparative, count=True)),
-        (MULTI_HOP, 12, make.multi_hop),
+        (MULTI_HOP, 13, make.multi_hop),
+        (MULTI_HOP, 1.5, make.within),
         (VALUES, 7, make.read_value),
         (VALUES, 8, make.rank),
         (VALUES, 6, make.threshold),
@@ -79,7 +80,7 @@ def _polished(text: str, random: Random) -> str:
     return text[0].upper() + text[1:]
 
 
-def generate(source: Source = None, count: int = 12_000, seed: int = 0) -> list[Question]:
+def generate(source: Source = None, count: int = 9_600, seed: int = 0) -> list[Question]:
     """Up to `count` different questions: fewer if the KB is too small for so many."""
     kb = open_kb(source)
     random, graph = Random(seed), Graph(kb)

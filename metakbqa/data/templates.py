@@ -193,9 +193,6 @@ class Templates:
         source, hop, node = self.draw.edge()
         x, steps = self.say.entity(source), []
         onward, target = self.draw.onward(node)
-        if self.draw.is_single(hop.relation) and self._skips(source, hop, onward):
-            text, type_ = self._ask(node, onward, x)  # "Which continent is Lima in?"
-            return text, (self._step(actions.select, source, hop.relation, ANY), self._step(actions.follow, onward.relation, type_))
         previous = source
         for last in (False, True) if self._chance(0.2) else (True,):
             x, type_ = self._phrase(previous, hop, x, self._many(hop))
@@ -213,8 +210,14 @@ class Templates:
             steps = [self._step(actions.select, source, hop.relation, ANY), self._step(actions.follow, *onward), Action(actions.drop, (source,))]
         return text, (*steps, *[COUNT] * count)
 
-    def _skips(self, source: int, hop: Hop, onward: Hop) -> bool:
-        """Whether to word the second hop alone, as people do when the source lies in the thing between."""
-        inside = not hop.relation & 1 and not onward.relation & 1 and ("complement", "in") in self.say.names(hop.relation)
-        lacks = self.kb.types_of(source).isdisjoint(self.kb.source_types(onward.relation)) and bool(self.kb.types_of(source))
-        return inside and lacks and self.draw.is_single(onward.relation) | self._chance(0.5) and not self.draw.symmetric(onward.relation) and self._chance(0.6)
+    def within(self) -> Worded:
+        """Words the second hop alone, as people do when one thing lies in another: "Lima's continent"."""
+        source, hop, node = self.draw.edge(self.draw.pick(self.draw.links) & ~1)
+        if ("complement", "in") not in self.say.names(hop.relation) or not self.draw.is_single(hop.relation):
+            raise NoLuck
+        onward, _ = self.draw.onward(node)
+        own = not self.kb.types_of(source).isdisjoint(self.kb.source_types(onward.relation))
+        if own or onward.relation & 1 or hop.type == ANY or self.draw.symmetric(onward.relation):
+            raise NoLuck
+        text, type_ = self._ask(node, onward, self.say.entity(source))
+        return text, (self._step(actions.select, source, hop.relation, ANY), self._step(actions.follow, onward.relation, type_))

@@ -20,7 +20,7 @@ SMALL_TALK = FUNCTION_WORDS | frozenset(
     "thanks thank hi hey hello ok okay sure curious just really actually exactly roughly about approximately around "
     "currently now today nowadays still usually mainly mostly officially directly altogether overall total together "
     "combined many much more most less least same different kind sort true right correct main world earth "
-    "anyone anything something somewhere out up into within inside across among between over under near only even".split()
+    "anyone anything something somewhere out up into within inside across among between over under near only even serve serves act acts consider considered count counts apart except".split()
 )
 _IRREGULAR = {"person": "people", "child": "children", "man": "men", "woman": "women", "foot": "feet", "mouse": "mice", "tooth": "teeth", "goose": "geese"}
 _SINGULARS = {many: one for one, many in _IRREGULAR.items()}

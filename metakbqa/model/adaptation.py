@@ -26,32 +26,39 @@ class Shift(NamedTuple):
     weights: Tensor  # [questions, S]: added for each of a move's symbols
     trust: float = 1.0  # multiplies the stored weights' logits
 
-    def apply(self, logits: Tensor, question: Tensor, symbols: Tensor) -> Tensor:
-        return self.trust * logits + read_output(self.weights, question, symbols)
+    def apply(self, logits: Tensor, cells: Tensor) -> Tensor:
+        return self.trust * logits + read_output(self.weights, cells)
 
     def detach(self) -> "Shift":
         return Shift(self.weights.detach(), self.trust)
 
 
 class FastWeights(NamedTuple):
-    """Each task's change to the output layer, which is `keys^T @ values`."""
+    """Each task's change to the output layer: `keys^T @ values`, in the rows that its support has."""
 
-    keys: Tensor  # [T, N, KEY_SIZE]
+    columns: Tensor  # [T, KEY_SIZE]: each row's column of `keys`; 0, which is all zeros, if it has none
+    keys: Tensor  # [T, N, columns]
     values: Tensor  # [T, N, S]
     trust: float
 
     def shift(self, queries: Keys) -> Shift:
         """What the change does to each task's own question."""
-        kernel = (self.keys.gather(2, queries.rows[:, None].expand(-1, self.keys.shape[1], -1)) * queries.values[:, None]).sum(2)
-        return Shift((kernel[:, None] @ self.values)[:, 0], self.trust)
+        query = torch.zeros_like(self.keys[:, 0]).scatter_add(1, self.columns.gather(1, queries.rows), queries.values)
+        return Shift((query[:, None] @ self.keys.mT @ self.values)[:, 0], self.trust)
 
-    def mean_change(self) -> Tensor:
-        """[KEY_SIZE, S], over the tasks."""
-        return self.keys.flatten(0, 1).T @ self.values.flatten(0, 1) / len(self.keys)
+    def total_change(self) -> Tensor:
+        """[KEY_SIZE, S], summed over the tasks."""
+        keys = self.keys.gather(2, self.columns[:, None].expand(-1, self.keys.shape[1], -1))
+        return keys.flatten(0, 1).T @ self.values.flatten(0, 1)
 
 
-def dense(keys: Keys) -> Tensor:
-    return keys.values.new_zeros(len(keys.rows), KEY_SIZE).scatter_add_(1, keys.rows, keys.values)
+def _compact(support: Keys, tasks: int) -> tuple[Tensor, Tensor]:
+    """A task's questions share most of their words, so its keys are dense in a few hundred columns."""
+    rows, values = support.rows.view(tasks, -1), support.values.unflatten(0, (tasks, -1))
+    used = rows.new_zeros(tasks, KEY_SIZE).scatter_(1, rows, 1)
+    columns = used.cumsum(1) * used
+    keys = values.new_zeros(tasks, values.shape[1], int(columns.max()) + 1)
+    return columns, keys.scatter_add_(2, columns.gather(1, rows).view_as(values), values)
 
 
 def adapt(support: Keys, tasks: int, loss: SupportLoss, settings: Adapt, second_order: bool = False) -> FastWeights:
@@ -60,15 +67,16 @@ def adapt(support: Keys, tasks: int, loss: SupportLoss, settings: Adapt, second_
     Support questions are near copies of each other, so plain steps mostly move the words that they
     share. `ridge` whitens the keys, and the one word that tells two of them apart moves as fast.
     """
-    keys = dense(support).unflatten(0, (tasks, -1))
+    columns, keys = _compact(support, tasks)
     kernel = keys @ keys.mT
     identity = torch.eye(kernel.shape[1], dtype=kernel.dtype, device=kernel.device)
     whiten = identity if settings.ridge is None else torch.linalg.inv_ex(kernel + settings.ridge * identity)[0]
-    values = keys.new_zeros(tasks, kernel.shape[1], SYMBOL_COUNT)
+    step_size = -settings.lr * whiten
+    influence = kernel @ step_size  # of one question's gradient on another's logits
+    gradients = keys.new_zeros(tasks, kernel.shape[1], SYMBOL_COUNT)
     with torch.enable_grad():
         for step in range(settings.steps):
-            shifts = (kernel @ values).flatten(0, 1)
-            shifts = shifts if shifts.requires_grad else shifts.requires_grad_()
+            shifts = (influence @ gradients).flatten(0, 1).requires_grad_()
             (gradient,) = torch.autograd.grad(loss(Shift(shifts, settings.trust), step), shifts, create_graph=second_order)
-            values = values - settings.lr * (whiten @ gradient.view_as(values))
-    return FastWeights(keys, values, settings.trust)
+            gradients = gradients + gradient.view_as(gradients)
+    return FastWeights(columns, keys, step_size @ gradients, settings.trust)

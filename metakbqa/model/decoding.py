@@ -11,10 +11,10 @@ from envs.environment import ProgramVectorEnv
 from envs.moves import Node, Tree
 from kb.arrays import Array, offsets_of
 from metakbqa.model import noise
-from metakbqa.model.features import SYMBOLS, describe_moves
+from metakbqa.model.features import describe_moves
 from metakbqa.model.forest import group_log_softmax, tensor
 from metakbqa.model.lessons import Lessons, table
-from metakbqa.model.programmer import Programmer
+from metakbqa.model.programmer import Programmer, output_cells
 from metakbqa.model.adaptation import Shift
 
 PRUNE = math.log(1e-3)  # a hypothesis this far behind the best is not worth executing further
@@ -44,7 +44,7 @@ class _Frontier:
         self._moves = programmer.embed_moves(self._encoded, question, codes, evidence)
         logits = programmer.score(self._encoded, tensor(self.owners, device), self._states, self._moves, move_node)
         if self._shift is not None:
-            logits = self._shift.apply(logits, tensor(question, device), tensor(codes[:, SYMBOLS], device))
+            logits = self._shift.apply(logits, output_cells(question, codes, device))
         return group_log_softmax(logits, move_node, len(nodes)).cpu().numpy()
 
     def follow(self, moves: Sequence[int]) -> None:

@@ -21,7 +21,7 @@ from metakbqa.linking.schema import content_words
 POINTERS, LABEL, RELATION, SYMBOLS = slice(0, 4), slice(4, 7), 7, slice(8, 16)
 CODES = 16
 # Symbols are the discrete facts that adaptation reweighs. Each kind has a range of its own.
-SYMBOL_RANGES = {"action": 32, "comparison": 8, "action after action": 96, "direction": 8, "relation": 128, "entity": 32, "types": 80, "relation at hop": 128}
+SYMBOL_RANGES = {"action": 24, "comparison": 7, "action after action": 67, "direction": 6, "relation": 61, "entity": 25, "types": 64, "relation at hop": 98}
 SYMBOL_COUNT = sum(SYMBOL_RANGES.values())
 _BASES = [sum(list(SYMBOL_RANGES.values())[:at]) for at in range(len(SYMBOL_RANGES))]
 # A move's evidence: facts about its arguments, then facts about its result.
@@ -116,7 +116,7 @@ def _describe(move: Node, parent: Node) -> tuple[tuple[int, ...], tuple[float, .
         signed = 2 * label[3] + direction
         relation_facts = relation.score, math.log(relation.score + 0.01) / 4, relation.affinity, bool(relation.span & used)
 
-    role, entity_facts = 31, (0.0,) * 7
+    role, entity_facts = 24, (0.0,) * 7
     if entity:
         named = isinstance(entity.value, int)
         role = 6 * _ROLES.get(definition, 3) + (_rank(problem.entities, entity) if named else 5)  # type: ignore[arg-type]
@@ -128,8 +128,8 @@ def _describe(move: Node, parent: Node) -> tuple[tuple[int, ...], tuple[float, .
     typed = sum(first.value in kb.types_of(other.value) for other in others) / len(others) if first and others else 0
     ranks = [6 if not type_ else 7 if type_.span and type_.score <= CONFIDENT else _rank(problem.types, type_) for type_ in (first, second)]
     symbols = (
-        action, sign, (19 * _ACTIONS[parent.definition] + action) % 96, direction + 3 * bool(parent.depth),
-        signed % 127, role, 8 * ranks[0] + ranks[1], (signed + 41 * move.hops * bool(signed)) % 127,
+        action, sign, (19 * _ACTIONS[parent.definition] + action) % 67, direction + 3 * bool(parent.depth),
+        signed % 61, role, 8 * ranks[0] + ranks[1], (signed + 29 * move.hops * bool(signed)) % 97,
     )
     left = _leftovers(tree, move.used)
     pointers = [pick.position + 1 if pick else 0 for pick in (entity, relation, first, second)]

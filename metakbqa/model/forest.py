@@ -37,7 +37,6 @@ class Forest:
     lessons: int
     nodes: int
     move_node: Tensor
-    move_lesson: Tensor
     step_move: Tensor
     step_path: Tensor
     path_lesson: Tensor
@@ -48,7 +47,6 @@ class Forest:
         nodes, paths = lessons.tables["nodes"], lessons.tables["paths"]
         arrays = (
             np.repeat(np.arange(len(nodes)), nodes[:, 2]),
-            lessons.owners(MOVES),
             lessons.tables["steps"][:, 0] + lessons.starts[lessons.owners(STEPS), MOVES],
             np.repeat(np.arange(len(paths)), paths[:, 1].astype(np.int64)),
             lessons.owners(PATHS),

@@ -145,7 +145,7 @@ class Programmer(nn.Module):
         outcome = self.settings.outcome_bound * (weights * outcomes).sum(1)
         if seeds is not None:
             outcome = outcome * tensor(1.0 * (noise.uniform(noise.derive(seeds, 3), 1)[question, 0] >= self.settings.outcome_dropout), device)
-        wording = read_output(encoded.wording, tensor(question, device), symbols)
+        wording = read_output(encoded.wording, output_cells(question, codes, device))
         return Moves(vectors + self.from_facts(facts), 3 * self.fact_prior(facts)[:, 0] + outcome + agreement + wording)
 
     def advance(self, states: Tensor, moves: Tensor) -> Tensor:
@@ -183,9 +183,14 @@ class Programmer(nn.Module):
 _UNHASHED = [at for at, kind in enumerate(SYMBOL_RANGES) if not kind.startswith("relation")]
 
 
-def read_output(weights: Tensor, question: Tensor, symbols: Tensor) -> Tensor:
+def output_cells(question: Array, codes: Array, device: torch.device) -> Tensor:
+    """[kinds of symbol, m]: where each move's symbols are in a flattened [B, symbols] array."""
+    return tensor(np.add(codes[:, SYMBOLS].T, question * SYMBOL_COUNT, order="C"), device)
+
+
+def read_output(weights: Tensor, cells: Tensor) -> Tensor:
     """[B, symbols] -> [m]: each move sums its question's weights for its symbols."""
-    return weights.flatten().index_select(0, (question[:, None] * SYMBOL_COUNT + symbols).flatten()).view_as(symbols).sum(1)
+    return weights.flatten().index_select(0, cells.flatten()).view_as(cells).sum(0)
 
 
 def key_entries(lessons: Lessons) -> tuple[Array, Array]:

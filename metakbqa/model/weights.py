@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from kb.arrays import ArrayFolder, write_arrays
+from kb.arrays import Array, ArrayFolder, write_arrays
+from kb.errors import InputError
 from metakbqa.config import Settings
 from metakbqa.model.features import LABEL, RELATION
 from metakbqa.model.lessons import MOVES, WORDS, Lessons
@@ -36,14 +37,19 @@ def new_programmer(lessons: Lessons, pool: Lessons, settings: Settings) -> Progr
     return programmer
 
 
-def save(programmer: Programmer, path: Path) -> None:
+def save(programmer: Programmer, pool_logits: Array, path: Path) -> None:
     with write_arrays(path, KIND, VERSION) as out:
+        out.add(pool_logits=pool_logits)
         out.add(**{name: value.cpu().numpy() for name, value in programmer.state_dict().items()})
 
 
-def load(path: Path, settings: Settings) -> Programmer:
+def load(path: Path, settings: Settings) -> tuple[Programmer, Array]:
+    """The programmer, and its logits for the pool's prepared lessons."""
     stored = ArrayFolder(path, KIND, VERSION)
     with torch.random.fork_rng(devices=[]):
         programmer = Programmer(settings.model, len(stored["vocabulary"]))
-    programmer.load_state_dict({name: torch.tensor(array) for name, array in stored.arrays.items()})
-    return programmer
+    try:
+        programmer.load_state_dict({name: torch.tensor(stored[name]) for name in programmer.state_dict()})
+    except RuntimeError:
+        raise InputError(f"{path} does not fit the model settings in the run's config.yaml") from None
+    return programmer, stored["pool_logits"]

@@ -57,6 +57,8 @@ class Pool:
         self._questions = [Strings(part["question_offsets"], part["questions"]) for part in parts]
         self._lessons = [Lessons.from_arrays(part.arrays) for part in parts]
         self._starts = offsets_of([len(questions) for questions in self._questions])
+        self.prepared = self._lessons[-1]  # the lessons that training made
+        self.added = int(self._starts[-2])  # how many questions came later
         self._searched: dict[int, Lessons] = {}
         kb = linker.kb
         linker.taught = [

@@ -7,6 +7,8 @@ over the masked words. docs/training.md has both formulas.
 """
 
 import hashlib
+import os
+from concurrent.futures import ThreadPoolExecutor
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -130,11 +132,16 @@ class Retriever:
             own = self._index[6][drawn] == np.array([[query.identity] for query in queries])
             return np.where(own, -1, self._index[4][drawn]), scores + 1
         bonus = float(settings.overlap_bonus) * (settings.by != "words")
-        for at, query in enumerate(queries):
+
+        def search(at: int) -> None:
+            query = queries[at]
             vectors = self._vectors(query.wording.split())
             buckets = np.ones(len(self._counts)) if settings.by == "words" else count_similarity(np.array(query.counts), self._counts)
             nearest(
                 vectors, self._matrix @ vectors.T, np.array(query.elements, np.int32).reshape(2, ELEMENTS), 0 if copies else query.identity, buckets,
                 self._index, self._matrix, min(float(settings.threshold), 0.9999), settings.by != "elements", (bonus, bonus * TYPE_BONUS), found[at], scores[at],
             )
+
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as threads:  # the kernel releases the GIL
+            list(threads.map(search, range(len(queries))))
         return found, scores

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from kb.errors import InputError
 from metakbqa import __version__
+from metakbqa.garbage import rare_collections
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--kb": {"type": Path, "metavar": "PATH", "help": "a store, or any source that `kb import` reads (default: the run's, else the built-in geography)"},
@@ -84,7 +85,7 @@ def build_parser() -> argparse.ArgumentParser:
     command(pool, "add", "add answered questions to a run's pool", "run", "--kb", needs=["--data"])
     sub = command(commands, "generate", "word questions from a KB's labels, with their answers", "--kb")
     sub.add_argument("--out", required=True, type=Path, metavar="DIR", help="gets train, valid and test splits")
-    sub.add_argument("--count", type=int, default=12_000, help="questions in all (default: 12000)")
+    sub.add_argument("--count", type=int, default=9_600, help="questions in all (default: 9600)")
     sub.add_argument("--seed", type=int, default=0)
     sub = command(commands, "download", "fetch the official CQA knowledge base and the CSQA dialogs (1.5 GB)")
     sub.add_argument("dataset", choices=["cqa"])
@@ -109,7 +110,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
     try:
-        status = getattr(commands, arguments.handler)(arguments)
+        with rare_collections():
+            status = getattr(commands, arguments.handler)(arguments)
         sys.stdout.flush()
         return int(status or 0)
     except BrokenPipeError:  # the reader has seen enough

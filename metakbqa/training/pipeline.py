@@ -30,6 +30,8 @@ from metakbqa.data.generator import generate, write_splits
 from metakbqa.data.question import Question, write_questions
 from metakbqa.data.splits import Data, Splits, cut_valid, even_order, need_answers
 from metakbqa.folder import CONFIG, RunFolder, places
+from metakbqa.garbage import rare_collections
+from metakbqa.support import score_pool
 from metakbqa.linking import learning
 from metakbqa.linking.linker import Linker
 from metakbqa.model import weights
@@ -43,8 +45,8 @@ from metakbqa.training.monitor import Monitor
 from metakbqa.training.updates import Update, Updates
 
 log = logging.getLogger("metakbqa")
-WATCHED = 420  # valid questions behind the curves
-VALIDATIONS = 6  # in the longest stage; every stage also ends with one
+WATCHED = 280  # valid questions behind the curves
+VALIDATIONS = 4  # in the longest stage; every stage also ends with one
 AUDITED = 100_000
 
 
@@ -126,10 +128,11 @@ def _fit(folder: RunFolder, kb: Store, questions: Questions, settings: Settings,
             _validate(updates, questions.valid[:WATCHED], monitor, step)
 
     trainer.run(plan, folder / "checkpoint", observe)
-    weights.save(updates.programmer, folder / "weights")
+    scored = score_pool(updates.programmer, updates.pool)
+    weights.save(updates.programmer, scored, folder / "weights")
     learning.save(material.linker.knowledge, folder / "linker")
     log.info("calibrating the confidence")
-    calibration = evaluation.calibrate(Answerer(updates.programmer, updates.pool), questions.valid)
+    calibration = evaluation.calibrate(Answerer(updates.programmer, updates.pool, scored), questions.valid)
     folder.update(trained=len(questions.trained), unsolved=len(material.unsolved), calibration=calibration)
     return monitor
 
@@ -160,7 +163,7 @@ def train(
         raise InputError("--resume needs --out: the run to continue")
     path = Path(out or time.strftime("runs/%Y%m%d-%H%M%S")).expanduser()
     with ExitStack() as stack:
-        stack.enter_context(runtime.rare_collections())
+        stack.enter_context(rare_collections())
         folder = RunFolder(path) if resume and (path / CONFIG).exists() else None
         chosen = _resumed(folder, config, settings) if folder else configuration.resolve(Settings(), config, settings)
         runtime.choose_device(chosen.device)

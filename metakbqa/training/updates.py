@@ -72,7 +72,7 @@ class Updates:
         update = self.reinforce(tasks, step, fast.shift(programmer.keys(self.material.lessons.take(tasks))), env)
         if settings.meta.algorithm == "reptile":
             with_itself = adapt_to(programmer, pool, np.column_stack([support, origins]))
-            update.output_change = settings.meta.reptile_step * with_itself.mean_change() * len(tasks)
+            update.output_change = settings.meta.reptile_step * with_itself.total_change()
         before = rollouts(programmer, env, settings.train.samples, step).tables["paths"][:, 0]
         update.scalars["reward_before_adaptation"] = torch.tensor(before.mean())
         update.scalars["reward_after_adaptation"] = update.scalars.pop("reward")
