@@ -45,8 +45,19 @@ class Bench:
     def train(self, data: Path, kb: Path | None = None, **sizes: int) -> Run:
         """A finished run is reused."""
         start, settings = time.perf_counter(), {"seed": self.seed, "data": sizes}
-        run = metakbqa.train(kb or self.cqa / "kb.zip", data, self.out / f"{self.row}-{self.seed}", settings=settings, resume=True)
-        print(json.dumps({"row": self.row, "seed": self.seed, "training_seconds": round(time.perf_counter() - start)}), flush=True)
+        run = metakbqa.train(
+            kb or self.cqa / "kb.zip",
+            data,
+            self.out / f"{self.row}-{self.seed}",
+            settings=settings,
+            resume=True,
+        )
+        print(
+            json.dumps(
+                {"row": self.row, "seed": self.seed, "training_seconds": round(time.perf_counter() - start)}
+            ),
+            flush=True,
+        )
         return run
 
     def score(self, run: Run, what: str, data: Data | None = None, **options: Any) -> None:
@@ -74,7 +85,9 @@ def unseen_relations(bench: Bench) -> None:
     def having(questions: list[Question], wanted: bool) -> list[Question]:
         return [question for question in questions if unseen.isdisjoint(question.relations or ()) != wanted]
 
-    run = bench.train(bench.folder(train=having(train, False), valid=having(bench.read("valid"), False)), train_size=490)
+    run = bench.train(
+        bench.folder(train=having(train, False), valid=having(bench.read("valid"), False)), train_size=490
+    )
     bench.score(run, "questions with unseen relations", having(scored, True))
     bench.score(run, "the other questions", having(scored, False))
     if (usual := bench.out / f"490-{bench.seed}").exists():
@@ -87,18 +100,30 @@ def with_noise(questions: list[Question], random: Random) -> list[Question]:
     for question in questions:
         chance, field = random.random(), random.choice(["entities", "relations", "types"])
         if chance < 0.1:
-            donor = next(other for other in iter(lambda: random.choice(questions), None) if other and getattr(other, field))
-            question = msgspec.structs.replace(question, **{field: (*getattr(question, field), random.choice(getattr(donor, field)))})
+            donor = next(
+                other
+                for other in iter(lambda: random.choice(questions), None)
+                if other and getattr(other, field)
+            )
+            question = msgspec.structs.replace(
+                question, **{field: (*getattr(question, field), random.choice(getattr(donor, field)))}
+            )
         elif chance < 0.2 and question.types:
-            question = msgspec.structs.replace(question, types=tuple(random.sample(question.types, len(question.types) - 1)))
+            question = msgspec.structs.replace(
+                question, types=tuple(random.sample(question.types, len(question.types) - 1))
+            )
         noisy.append(question)
     return noisy
 
 
 def noisy(bench: Bench) -> None:
     random = Random(bench.seed)
-    train, valid, scored = (with_noise(bench.read(split), random) for split in ("train", "valid", bench.split))
-    bench.score(bench.train(bench.folder(train=train, valid=valid), train_size=490), "noise in every split", scored)
+    train, valid, scored = (
+        with_noise(bench.read(split), random) for split in ("train", "valid", bench.split)
+    )
+    bench.score(
+        bench.train(bench.folder(train=train, valid=valid), train_size=490), "noise in every split", scored
+    )
     if (usual := bench.out / f"490-{bench.seed}").exists():
         bench.score(metakbqa.load(usual), "noise when answering only", scored)
 
@@ -111,7 +136,9 @@ def csqa(bench: Bench) -> None:
 
 def simple_questions(bench: Bench) -> None:
     folder = bench.data / "simplequestions"
-    run = bench.train(bench.folder(train=bench.read("train") + Splits(folder).read("train"), valid=bench.read("valid")))
+    run = bench.train(
+        bench.folder(train=bench.read("train") + Splits(folder).read("train"), valid=bench.read("valid"))
+    )
     bench.score(run, "SimpleQuestions valid", folder / "valid.jsonl")
 
 
@@ -122,7 +149,11 @@ def metaqa(bench: Bench) -> None:
         for kind in ("1-hop", "3-hop"):
             questions = Splits(archive.extract(f"{kind}/vanilla/qa_dev.txt", bench.out / "metaqa")).read()
             Random(bench.seed).shuffle(questions)
-            splits = {"train": splits["train"] + questions[:500], "valid": splits["valid"] + questions[500:700], "test": splits["test"] + questions[700:]}
+            splits = {
+                "train": splits["train"] + questions[:500],
+                "valid": splits["valid"] + questions[500:700],
+                "test": splits["test"] + questions[700:],
+            }
     run = bench.train(bench.folder(train=splits["train"], valid=splits["valid"]), bench.data / "metaqa.zip")
     bench.score(run, bench.split, splits[bench.split])
 

@@ -56,10 +56,22 @@ def _write_object(path: Path, items: Iterable[tuple[str, object]]) -> None:
 
 
 def _facts(codes: Array) -> Iterator[tuple[str, dict[str, list[str]]]]:
-    rows = (row for part in np.array_split(codes, 50) for row in zip((part >> 36).tolist(), (part >> 25 & 2047).tolist(), (part & (1 << 25) - 1).tolist(), strict=True))
+    rows = (
+        row
+        for part in np.array_split(codes, 50)
+        for row in zip(
+            (part >> 36).tolist(), (part >> 25 & 2047).tolist(), (part & (1 << 25) - 1).tolist(), strict=True
+        )
+    )
     for subject, edges in groupby(rows, itemgetter(0)):
-        lists = {f"P{relation}": [f"Q{edge[2]}" for edge in group] for relation, group in groupby(edges, itemgetter(1))}
-        yield f"Q{subject}", lists | {f"P{RELATIONS + subject % 3}": []}  # the real files have many empty lists
+        lists = {
+            f"P{relation}": [f"Q{edge[2]}" for edge in group]
+            for relation, group in groupby(edges, itemgetter(1))
+        }
+        yield (
+            f"Q{subject}",
+            lists | {f"P{RELATIONS + subject % 3}": []},
+        )  # the real files have many empty lists
 
 
 def write_kb(folder: Path, scale: float, seed: int) -> None:
@@ -68,21 +80,38 @@ def write_kb(folder: Path, scale: float, seed: int) -> None:
     types[:TYPES] = np.arange(TYPES)
     members = np.split(np.argsort(types, kind="stable"), np.cumsum(np.bincount(types))[:-1])
     parts = []
-    for relation, count in enumerate(np.bincount(_skewed(random, RELATIONS, int(TRIPLES * scale * 1.085), 1.0))):
-        ends = [[0, 1], [30 + relation]] if relation < 2 else [_skewed(random, 400, 3, 0.7).tolist() for _ in range(2)]
+    for relation, count in enumerate(
+        np.bincount(_skewed(random, RELATIONS, int(TRIPLES * scale * 1.085), 1.0))
+    ):
+        ends = (
+            [[0, 1], [30 + relation]]
+            if relation < 2
+            else [_skewed(random, 400, 3, 0.7).tolist() for _ in range(2)]
+        )
         subjects, objects = (np.concatenate([members[type_] for type_ in chosen]) for chosen in ends)
-        objects = random.permutation(objects)[(len(objects) * random.random(count) ** (25 if relation < 2 else 4)).astype(int)]
+        objects = random.permutation(objects)[
+            (len(objects) * random.random(count) ** (25 if relation < 2 else 4)).astype(int)
+        ]
         parts.append(random.choice(subjects, count) << 36 | relation << 25 | objects)
     codes = distinct(np.concatenate(parts))
     middle = codes.searchsorted(size // 2 << 36)
     folder.mkdir(parents=True)
     _write_object(folder / "wikidata_short_1.json", _facts(codes[:middle]))
     _write_object(folder / "wikidata_short_2.json", _facts(codes[middle:]))
-    names = ((f"Q{n}", f"{word(n * 7919 % 5003).title()} {word(n * 104729 % 215_981).title()}") for n in range(size))
+    names = (
+        (f"Q{n}", f"{word(n * 7919 % 5003).title()} {word(n * 104729 % 215_981).title()}")
+        for n in range(size)
+    )
     kinds = ((f"Q{size + n}", f"{word(n * 31 + 7)}n") for n in range(TYPES))
     _write_object(folder / "items_wikidata_n.json", (item for group in (names, kinds) for item in group))
-    _write_object(folder / "filtered_property_wikidata4.json", ((f"P{n}", f"{word(n * 53 + 11)}r") for n in range(RELATIONS)))
-    _write_object(folder / "par_child_dict.json", ((f"Q{size + n}", [f"Q{m}" for m in group.tolist()]) for n, group in enumerate(members)))
+    _write_object(
+        folder / "filtered_property_wikidata4.json",
+        ((f"P{n}", f"{word(n * 53 + 11)}r") for n in range(RELATIONS)),
+    )
+    _write_object(
+        folder / "par_child_dict.json",
+        ((f"Q{size + n}", [f"Q{m}" for m in group.tolist()]) for n, group in enumerate(members)),
+    )
 
 
 class Questions:
@@ -91,7 +120,10 @@ class Questions:
     def __init__(self, kb: Store, seed: int) -> None:
         self.kb, self.random, self.graph = kb, Random(seed), Graph(kb)
         self.draw = Sampler(self.graph, self.random)
-        self.tables = [(self.draw.type_of(source), hop) for source, hop, _ in (self.draw.edge(r) for r in self.draw.links[40:] for _ in range(2))]
+        self.tables = [
+            (self.draw.type_of(source), hop)
+            for source, hop, _ in (self.draw.edge(r) for r in self.draw.links[40:] for _ in range(2))
+        ]
 
     def _verb(self, hop: Hop) -> str:
         number = hop.relation * PARAPHRASES + self.random.randrange(PARAPHRASES)
@@ -104,17 +136,30 @@ class Questions:
             keys, hop = self.random.choice(self.tables)
             table, sign = self.graph.table(keys, *hop), self.random.choice(list(_SIGNS))
             key = self.draw.pick(table.keys)
-            x, said = (key, label(key)) if category.startswith("Comp") else (float(table.count(key)), str(table.count(key)))
+            x, said = (
+                (key, label(key))
+                if category.startswith("Comp")
+                else (float(table.count(key)), str(table.count(key)))
+            )
             text = f"{opening} {label(keys)}s {self._verb(hop)} {_SIGNS[sign]} {said} {label(hop.type)}s ?"
-            return text, (Action(actions.select_all, (keys, *hop)), Action(actions.compare, (sign, x)), *ending)
+            return text, (
+                Action(actions.select_all, (keys, *hop)),
+                Action(actions.compare, (sign, x)),
+                *ending,
+            )
         source, hop, target = self.draw.edge()
-        start, text = Action(actions.select, (source, *hop)), f"{label(hop.type)}s {self._verb(hop)} {label(source)}"
+        start, text = (
+            Action(actions.select, (source, *hop)),
+            f"{label(hop.type)}s {self._verb(hop)} {label(source)}",
+        )
         if category == cqa.SIMPLE:
             return f"Which {text} ?", (start,)
         if category == cqa.VERIFICATION:
             checked = self.random.choice([target, self.draw.edge(hop.relation)[2]])
             return f"Is {label(checked)} among {text} ?", (start, Action(actions.check, (checked,)))
-        link, definition = self.random.choice([("or", actions.unite), ("and", actions.intersect), ("but not", actions.subtract)])
+        link, definition = self.random.choice(
+            [("or", actions.unite), ("and", actions.intersect), ("but not", actions.subtract)]
+        )
         peer = self.draw.peer(source, hop, target)
         return f"Which {text} {link} {label(peer)} ?", (start, Action(definition, (peer, *hop)))
 
@@ -124,7 +169,9 @@ class Questions:
             with suppress(NoLuck):
                 text, program = self._worded(category)
                 state = execute(self.graph, program)
-                if len(state.members) and (len(state.members) <= MAX_ANSWER or state.number or state.booleans):
+                if len(state.members) and (
+                    len(state.members) <= MAX_ANSWER or state.number or state.booleans
+                ):
                     break
         (first, relation, type_), answer = program[0].args, value(kb, state)
         is_table = program[0].definition is actions.select_all
@@ -136,7 +183,9 @@ class Questions:
             "context_relations": kb.id(kb.relation_node(relation)),
             "context_types": "|".join(map(kb.id, [first, type_][not is_table :])),
             "context_ints": "|".join(f"{x:.0f}" for x in others if isinstance(x, float)),
-            "response_entities": "|".join(map(str, answer)) if isinstance(answer, list) and not state.booleans else "",
+            "response_entities": "|".join(map(str, answer))
+            if isinstance(answer, list) and not state.booleans
+            else "",
             "response_ints": str(state.number or ""),
             "response_bools": "|".join("yes" if holds else "no" for holds in state.booleans),
         }
@@ -146,7 +195,9 @@ class Questions:
             rows = [self.row() for _ in range(min(FOLDER, count - start))]
             (folder / f"QA_{number}").mkdir(parents=True)
             for field in rows[0]:
-                (folder / f"QA_{number}" / f"QA_{number}_{field}.txt").write_text("".join(row[field] + "\n" for row in rows))
+                (folder / f"QA_{number}" / f"QA_{number}_{field}.txt").write_text(
+                    "".join(row[field] + "\n" for row in rows)
+                )
 
 
 def write(out: Path, scale: float, seed: int) -> None:

@@ -35,7 +35,9 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operator.le,
     "=": operator.eq,
 }
-COMPARISONS = dict(zip(["GreaterThan", "LessThan", "AtLeast", "AtMost", "EqualTo", "Around"], [*OPERATORS, "~"], strict=True))
+COMPARISONS = dict(
+    zip(["GreaterThan", "LessThan", "AtLeast", "AtMost", "EqualTo", "Around"], [*OPERATORS, "~"], strict=True)
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,12 +61,17 @@ class ProgramEnv(gymnasium.Env[Array, np.int64]):
         self._upcoming: list[int] = []
 
     def _info(self) -> dict[str, Any]:
-        return {"action_mask": self.action_masks().view(np.int8), "question": int(self._episodes.questions[0])}
+        return {
+            "action_mask": self.action_masks().view(np.int8),
+            "question": int(self._episodes.questions[0]),
+        }
 
     def action_masks(self) -> Array:
         return np.asarray(self._episodes.masks()[0])
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
         if seed is not None or not self._upcoming:
             self._upcoming = _draw(self.np_random, len(self.problems)).tolist()
@@ -77,7 +82,13 @@ class ProgramEnv(gymnasium.Env[Array, np.int64]):
     def step(self, action: np.int64 | int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         episodes = self._episodes
         episodes.advance(_ONLY, np.array([action], np.int64).reshape(1))
-        return episodes.observations[0].copy(), float(episodes.rewards()[0]), bool(episodes.ended()[0]), False, self._info()
+        return (
+            episodes.observations[0].copy(),
+            float(episodes.rewards()[0]),
+            bool(episodes.ended()[0]),
+            False,
+            self._info(),
+        )
 
     def render(self) -> Any:
         """The question, the program so far and its result."""
@@ -94,7 +105,9 @@ class ProgramVectorEnv(VectorEnv[Array, Array, Array]):
     metadata = ProgramEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
     token_names = NAMES
 
-    def __init__(self, graph: Graph, problems: Sequence[Problem], num_envs: int, render_mode: str | None = "ansi") -> None:
+    def __init__(
+        self, graph: Graph, problems: Sequence[Problem], num_envs: int, render_mode: str | None = "ansi"
+    ) -> None:
         self.episodes = Episodes(graph, problems, num_envs)
         self.problems, self.vocabulary = problems, self.episodes.vocabulary
         self.num_envs, self.render_mode = num_envs, render_mode
@@ -105,13 +118,18 @@ class ProgramVectorEnv(VectorEnv[Array, Array, Array]):
         self._seed(None)
 
     def _seed(self, seed: int | None) -> None:
-        self._randoms = [np.random.default_rng(None if seed is None else seed + at) for at in range(self.num_envs)]
+        self._randoms = [
+            np.random.default_rng(None if seed is None else seed + at) for at in range(self.num_envs)
+        ]
         self._upcoming = np.zeros((self.num_envs, _DRAWS), np.int64)
         self._taken = np.full(self.num_envs, _DRAWS)
 
     def _draw(self, episodes: Array) -> Array:
         for episode in episodes[self._taken[episodes] == _DRAWS].tolist():
-            self._upcoming[episode], self._taken[episode] = _draw(self._randoms[episode], len(self.problems)), 0
+            self._upcoming[episode], self._taken[episode] = (
+                _draw(self._randoms[episode], len(self.problems)),
+                0,
+            )
         self._taken[episodes] += 1
         return np.asarray(self._upcoming[episodes, self._taken[episodes] - 1])
 
@@ -123,7 +141,9 @@ class ProgramVectorEnv(VectorEnv[Array, Array, Array]):
     def action_masks(self) -> Array:
         return self.episodes.masks()
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
         if seed is not None:
             self._seed(seed)
@@ -138,13 +158,25 @@ class ProgramVectorEnv(VectorEnv[Array, Array, Array]):
         episodes.advance(running, np.asarray(actions)[running])
         if len(restarting):
             episodes.begin(restarting, self._draw(restarting))
-        return episodes.observations.copy(), episodes.rewards(), episodes.ended(), np.zeros(self.num_envs, bool), self._info()
+        return (
+            episodes.observations.copy(),
+            episodes.rewards(),
+            episodes.ended(),
+            np.zeros(self.num_envs, bool),
+            self._info(),
+        )
 
     def play(self, episodes: Sequence[int], moves: Sequence[Node]) -> None:
         """Steps some of the episodes through a whole move each, without autoreset."""
         spelled = [spell(move) for move in moves]
         for column in range(max(map(len, spelled))):
-            steps = np.array([(e, tokens[column]) for e, tokens in zip(episodes, spelled, strict=True) if column < len(tokens)])
+            steps = np.array(
+                [
+                    (e, tokens[column])
+                    for e, tokens in zip(episodes, spelled, strict=True)
+                    if column < len(tokens)
+                ]
+            )
             self.episodes.advance(steps[:, 0], steps[:, 1])
 
     def render(self) -> Any:

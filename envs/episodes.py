@@ -36,7 +36,10 @@ class Episodes:
         self._width = max(len(problem.words) for problem in problems)
         self._start = self._width + len(NAMES) - FIRST_POINTER
         slots = max(self._width, len(graph.kb.types), 2 * len(graph.kb.relation_nodes))
-        high = np.repeat([len(self.vocabulary), slots + 1, len(NAMES)], [self._width, self._start - self._width, MAX_TOKENS])
+        high = np.repeat(
+            [len(self.vocabulary), slots + 1, len(NAMES)],
+            [self._width, self._start - self._width, MAX_TOKENS],
+        )
         self.observation_space = spaces.Box(0, high, dtype=np.int32)
         self._described = np.zeros((len(problems), len(high)), np.int32)
         self.observations = np.zeros((size, len(high)), np.int32)
@@ -54,10 +57,17 @@ class Episodes:
         """A new row: between two moves, or within one if `options` are given."""
         row = len(self._places)
         if row == len(self._next):
-            self._next, self._rewards, self._ended = (np.concatenate([table, np.zeros_like(table)]) for table in (self._next, self._rewards, self._ended))
+            self._next, self._rewards, self._ended = (
+                np.concatenate([table, np.zeros_like(table)])
+                for table in (self._next, self._rewards, self._ended)
+            )
         if options is None:
-            options = [(spell(move), move) for move in node.moves] or ([] if node.final else [((0,), Node(node.tree, node))])
-            self._bytes += sum(_MOVE_BYTES + move.state.members.nbytes + move.state.table.pairs.nbytes for _, move in options)
+            options = [(spell(move), move) for move in node.moves] or (
+                [] if node.final else [((0,), Node(node.tree, node))]
+            )
+            self._bytes += sum(
+                _MOVE_BYTES + move.state.members.nbytes + move.state.table.pairs.nbytes for _, move in options
+            )
         self._bytes += _ROW_BYTES
         self._places.append((node, options))
         self._next[row, [tokens[0] for tokens, _ in options]] = _UNSEEN
@@ -82,7 +92,10 @@ class Episodes:
             parts = [
                 (self._width, [self._word_ids[word] for word in problem.words]),
                 (MAX_ENTITIES, [entity.position + 2 for entity in problem.entities]),
-                (2 * MAX_RELATIONS, [max(r.value, -1) + back + 1 for r in problem.relations for back in (0, 1)]),
+                (
+                    2 * MAX_RELATIONS,
+                    [max(r.value, -1) + back + 1 for r in problem.relations for back in (0, 1)],
+                ),
                 (MAX_TYPES, [types.get(type_.value, -1) + 2 for type_ in problem.types]),
                 (0, [constant.position + 2 for constant in problem.constants]),
             ]

@@ -20,8 +20,15 @@ def supporting_triples(graph: Graph, program: Program, limit: int = 100) -> list
     steps = []
     for (definition, args), before in zip(reversed(program), reversed(states[:-1]), strict=True):
         kinds = definition.args
-        rivals = [arg for kind, arg in zip(kinds, args, strict=True) if kind in (Arg.COUNT, Arg.VALUE) and isinstance(arg, int)]
-        relation = next((arg for kind, arg in zip(kinds, args, strict=True) if kind in (Arg.RELATION, Arg.ATTRIBUTE)), None)
+        rivals = [
+            arg
+            for kind, arg in zip(kinds, args, strict=True)
+            if kind in (Arg.COUNT, Arg.VALUE) and isinstance(arg, int)
+        ]
+        relation = next(
+            (arg for kind, arg in zip(kinds, args, strict=True) if kind in (Arg.RELATION, Arg.ATTRIBUTE)),
+            None,
+        )
         widened = distinct(np.append(wanted, np.array(rivals, np.int32)))
         if relation is None:
             wanted = widened
@@ -35,5 +42,7 @@ def supporting_triples(graph: Graph, program: Program, limit: int = 100) -> list
             kept = among(targets, wanted)
             wanted = wanted if kinds[0] is Arg.ENTITY else distinct(sources[kept])
         ends = (sources[kept][:limit].tolist(), targets[kept][:limit].tolist())[:: -1 if relation & 1 else 1]
-        steps.append([(subject, kb.relation_node(relation), target) for subject, target in zip(*ends, strict=True)])
+        steps.append(
+            [(subject, kb.relation_node(relation), target) for subject, target in zip(*ends, strict=True)]
+        )
     return list(dict.fromkeys(triple for step in reversed(steps) for triple in step))

@@ -62,7 +62,9 @@ class Graph:
         keyed = self.kb.has_type(sources, key_type)
         sources, targets = sources[keyed], targets[keyed]
         counted = self.kb.has_type(targets, type_)
-        table = Table(sources[run_starts(sources)], sources[counted].astype(np.int64) << 32 | targets[counted])
+        table = Table(
+            sources[run_starts(sources)], sources[counted].astype(np.int64) << 32 | targets[counted]
+        )
         return self._tables.keep(key, table, 3 * table.keys.nbytes + table.pairs.nbytes)
 
     def values(self, nodes: Array, relation: int) -> tuple[Array, Array]:
@@ -72,7 +74,9 @@ class Graph:
         """
         read = self._values.get(key := (id(nodes), relation, 0))  # a policy tries many actions on one set
         if read is None:  # the entry holds on to the set, so that its id is not reused
-            read = self._values.keep(key, (*self._read_values(nodes, relation), nodes), 64 * len(nodes) + 20_000)
+            read = self._values.keep(
+                key, (*self._read_values(nodes, relation), nodes), 64 * len(nodes) + 20_000
+            )
         return read[:2]
 
     def _read_values(self, nodes: Array, relation: int) -> tuple[Array, Array]:

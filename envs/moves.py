@@ -31,7 +31,22 @@ Proposal = tuple[Definition, Picks, bool]  # and whether the relation runs backw
 class Node:
     """A program prefix: the root, or the move that extends `parent`. A move without an action stops."""
 
-    __slots__ = ("_moves", "action", "depth", "entity", "features", "hops", "inverse", "parent", "picks", "relation", "state", "tree", "types", "used")
+    __slots__ = (
+        "_moves",
+        "action",
+        "depth",
+        "entity",
+        "features",
+        "hops",
+        "inverse",
+        "parent",
+        "picks",
+        "relation",
+        "state",
+        "tree",
+        "types",
+        "used",
+    )
 
     def __init__(self, tree: "Tree", parent: "Node | None" = None, proposal: Proposal | None = None) -> None:
         self.tree, self.parent = tree, parent
@@ -168,7 +183,10 @@ class Tree:
         if self.strict and not kb.leads_to(signed, type_.value):
             return False
         if min(entity.score, type_.score if type_.value != ANY else 1) < PLAUSIBLE:
-            return signed in kb.relations_of(entity.value) and len(self.graph.select(entity.value, signed, type_.value)) > 0
+            return (
+                signed in kb.relations_of(entity.value)
+                and len(self.graph.select(entity.value, signed, type_.value)) > 0
+            )
         return self.may_start(kb.relations_of(entity.value), kb.types_of(entity.value), relation, signed)
 
 
@@ -187,7 +205,13 @@ def skipped(node: Node, entity: Candidate) -> int:
     after = node.entity.position if node.entity else -1
     before = entity.position if entity.position >= 0 else len(node.tree.problem.words)
     taken = node.used | entity.span
-    return len({e.position for e in node.tree.problem.entities if after < e.position < before and e.score >= CONFIDENT and not e.span & taken})
+    return len(
+        {
+            e.position
+            for e in node.tree.problem.entities
+            if after < e.position < before and e.score >= CONFIDENT and not e.span & taken
+        }
+    )
 
 
 def _follows(node: Node, entity: Candidate) -> bool:
@@ -215,7 +239,11 @@ def _offers(node: Node, definition: Definition, kind: Arg) -> Sequence[Any]:
         return _attributes(node.tree, node)
     if kind is Arg.RELATION or kind is Arg.TYPE:
         return _one_each(problem.relations if kind is Arg.RELATION else problem.types, used)
-    constants = [c for c in _fresh(problem.constants, used) if kind is Arg.VALUE or (kind is Arg.COUNT and not isinstance(c.value, str))]
+    constants = [
+        c
+        for c in _fresh(problem.constants, used)
+        if kind is Arg.VALUE or (kind is Arg.COUNT and not isinstance(c.value, str))
+    ]
     return constants + _fresh(problem.entities, used)
 
 
@@ -227,7 +255,9 @@ def _reach(tree: Tree, node: Node) -> tuple[frozenset[int], frozenset[int]]:
     types = frozenset(type_.value for type_ in node.types[-1:] if type_.value != ANY)
     if len(sample) == 1:
         return tree.kb.relations_of(int(sample[0])), types or tree.kb.types_of(int(sample[0]))
-    return tree.kb.relations_from(sample), types or (tree.kb.types_of(int(sample[0])) if len(sample) else types)
+    return tree.kb.relations_from(sample), types or (
+        tree.kb.types_of(int(sample[0])) if len(sample) else types
+    )
 
 
 def _attributes(tree: Tree, node: Node) -> list[Candidate]:
@@ -236,7 +266,11 @@ def _attributes(tree: Tree, node: Node) -> list[Candidate]:
     if not offered or node.definition in _RANKING:
         return []
     has, types = _reach(tree, node)
-    return [a for a in offered if a.value in has or (not len(node.state.members) and tree.may_start(has, types, a, a.value))]
+    return [
+        a
+        for a in offered
+        if a.value in has or (not len(node.state.members) and tree.may_start(has, types, a, a.value))
+    ]
 
 
 def _filter(tree: Tree, node: Node, definition: Definition) -> Choices:
@@ -283,7 +317,9 @@ def _combine(tree: Tree, node: Node, definition: Definition) -> Choices:
         if same and inverse != node.inverse and relation.span & node.used:
             continue
         for entity in in_order:
-            if tree.may_select(entity, relation, signed, type_) or (same and inverse == node.inverse and entity.given):
+            if tree.may_select(entity, relation, signed, type_) or (
+                same and inverse == node.inverse and entity.given
+            ):
                 yield (entity, relation, type_), inverse
         if node.entity is None or relation.score < PLAUSIBLE:
             continue
@@ -291,14 +327,18 @@ def _combine(tree: Tree, node: Node, definition: Definition) -> Choices:
             yield (node.entity, relation, type_), inverse
         if same and inverse == node.inverse and definition is actions.unite and type_.value != ANY:
             for other in _one_each(tuple(_fresh(tree.problem.types[:-1], node.used)), 0):
-                if other.value != type_.value and (other.given or tree.may_select(node.entity, relation, signed, other)):
+                if other.value != type_.value and (
+                    other.given or tree.may_select(node.entity, relation, signed, other)
+                ):
                     yield (node.entity, relation, other), inverse
 
 
 def _first_table(tree: Tree) -> Choices:
     """A table has two roles for types, and leaves room for one entity, or two if one is noise."""
     kb, problem = tree.kb, tree.problem
-    mentions = {(e.position, e.span if e.position < 0 else 0) for e in problem.entities if e.score >= CONFIDENT}
+    mentions = {
+        (e.position, e.span if e.position < 0 else 0) for e in problem.entities if e.score >= CONFIDENT
+    }
     if len(mentions) > 2 or (mentions and kb.types and len(problem.types) < (2 if problem.linked else 3)):
         return
     for keys in tree.type_choices(0, 2 if not problem.linked or len(problem.types) == 1 else 0):
@@ -310,7 +350,9 @@ def _first_table(tree: Tree) -> Choices:
             for counted in tree.type_choices(keys.span, 2):
                 if counted.span & keys.span and not problem.linked:
                     continue
-                if kb.leads_to(signed, counted.value) or (counted.given and keys.given and tree.given_types > 2):
+                if kb.leads_to(signed, counted.value) or (
+                    counted.given and keys.given and tree.given_types > 2
+                ):
                     yield (keys, relation, counted), inverse
 
 
@@ -326,7 +368,12 @@ def _select_all(tree: Tree, node: Node, definition: Definition) -> Choices:
                 continue
             if other.value != counted.value and (other.given or kb.leads_to(signed, other.value)):
                 yield (keys, node.relation, other), node.inverse
-            if 0 < other.position - keys.position <= 2 and keys.position >= 0 and other.value != keys.value and other.value in kb.source_types(signed):
+            if (
+                0 < other.position - keys.position <= 2
+                and keys.position >= 0
+                and other.value != keys.value
+                and other.value in kb.source_types(signed)
+            ):
                 yield (other, node.relation, counted), node.inverse
 
 
@@ -342,14 +389,16 @@ def _check(tree: Tree, node: Node, definition: Definition) -> Choices:
 
 def _everything(tree: Tree, node: Node, definition: Definition) -> Choices:
     if not node.depth:
-        typed = [type_ for type_ in _one_each(tree.problem.types[:-1], 0) if type_.position >= 0 or type_.given]
+        typed = [
+            type_ for type_ in _one_each(tree.problem.types[:-1], 0) if type_.position >= 0 or type_.given
+        ]
         problem = tree.problem
         if problem.linked or tree.attributes or not problem.relations:
             yield from (((type_,), False) for type_ in typed or problem.types[-1:] * bool(tree.attributes))
 
 
 def _follow(tree: Tree, node: Node, definition: Definition) -> Choices:
-    if node.hops >= MAX_HOPS or node.definition in _COMBINING[::2] and node.depth > 2:
+    if node.hops >= MAX_HOPS or (node.definition in _COMBINING[::2] and node.depth > 2):
         return
     linked = tree.problem.linked
     if not linked and not _fresh(tree.problem.relations, node.used):
@@ -390,5 +439,7 @@ _RULES: dict[Definition, Rule] = {
 
 @cache
 def _rules(phase: Phase, has_values: bool) -> list[tuple[Definition, Rule]]:
-    fitting = [d for d in ACTIONS.values() if phase in d.needs and (has_values or Arg.ATTRIBUTE not in d.args)]
+    fitting = [
+        d for d in ACTIONS.values() if phase in d.needs and (has_values or Arg.ATTRIBUTE not in d.args)
+    ]
     return [(definition, _RULES.get(definition, _any_arguments)) for definition in fitting]

@@ -89,7 +89,8 @@ class Query:
             parts.append(f"{{ {self.edge(key, relation, target)}{self.typed(key, key_type)} {counted} }}")
         # A placeholder stands in for an uncounted neighbour: engines differ on counting unbound variables.
         size = f"COUNT(DISTINCT COALESCE({y}, <{VALUE}>)) - MAX(IF(BOUND({y}), 0, 1))"
-        return f"{{ SELECT {key} ({size} AS {n}) WHERE {{ {' UNION '.join(parts)} }} GROUP BY {key} }}"
+        grouped = f"{{ SELECT {key} ({size} AS {n}) WHERE {{ {' UNION '.join(parts)} }} GROUP BY {key} }}"
+        return f"{{ {grouped} FILTER(BOUND({key})) }}"  # rdflib makes one empty group out of no rows
 
     def choose_keys(self, aggregates: Callable[[str, str], dict[str, str]], condition: str) -> None:
         """The keys whose count `{n}` meets a condition on aggregates over all keys and counts."""
@@ -107,12 +108,22 @@ class Query:
 
     def compare_counts(self, operator: str, x: int | float) -> None:
         def aggregates(key: str, m: str) -> dict[str, str]:
-            wanted = {"size": f"COUNT({m})", "sum": f"SUM({m})", "squares": f"SUM({m} * {m})"} if operator == "~" else {}
+            wanted = (
+                {"size": f"COUNT({m})", "sum": f"SUM({m})", "squares": f"SUM({m} * {m})"}
+                if operator == "~"
+                else {}
+            )
             if not isinstance(x, float):
                 wanted["x"] = f"SUM(IF(sameTerm({key}, {self.node(x)}), {m}, 0))"
             return wanted
 
-        other = f"({x:g})" if isinstance(x, float) and x.is_integer() and abs(x) < 1e6 else f"({x!r})" if isinstance(x, float) else "{x}"
+        other = (
+            f"({x:g})"
+            if isinstance(x, float) and x.is_integer() and abs(x) < 1e6
+            else f"({x!r})"
+            if isinstance(x, float)
+            else "{x}"
+        )
         gap = f"(({{n}} - {other}) * {{size}})"
         around = f"{gap} * {gap} < ({{size}} * {{squares}}) - ({{sum}} * {{sum}})"
         self.choose_keys(aggregates, around if operator == "~" else f"{{n}} {operator} {other}")
@@ -152,16 +163,22 @@ class Query:
             total = f"{{ {self._over_values(bound[1], relation, bound[0], result)} }}" if bound else ""
             test = condition.replace("{value}", value, 1)
             test = test.replace("{bound}", result, 1) if bound else test
-            return f"{{ {total} {{ {self.once(before, x)} {self.value(x, relation, value)} }} FILTER({test}) }}"
+            return (
+                f"{{ {total} {{ {self.once(before, x)} {self.value(x, relation, value)} }} FILTER({test}) }}"
+            )
 
         self.become(kept)
 
     def filter(self, relation: int, operator: str, x: int | float | str, left: str = "{value}") -> None:
         if isinstance(x, float | str):
-            self.keep_by_value(relation, f"{left} {operator} {quoted(x) if isinstance(x, str) else f'({x:.17e})'}")
+            self.keep_by_value(
+                relation, f"{left} {operator} {quoted(x) if isinstance(x, str) else f'({x:.17e})'}"
+            )
         else:
             owner = self.node(x)
-            self.keep_by_value(relation, f"{left} {operator} {{bound}}", ("MAX({})", lambda y: f"VALUES {y} {{ {owner} }}"))
+            self.keep_by_value(
+                relation, f"{left} {operator} {{bound}}", ("MAX({})", lambda y: f"VALUES {y} {{ {owner} }}")
+            )
 
     def rank(self, relation: int, function: str) -> None:
         self.keep_by_value(relation, "{value} = {bound}", (function + "({})", self.members))

@@ -15,7 +15,10 @@ from kb.text import default_label, in_words, search_key
 from kb.values import DAY, Kind, read_number
 
 MAX_CHARACTERS, MAX_ACTIONS = 100_000, 1_000
-_SPELLINGS = {name.lower(): name for name in [*ACTIONS, *COMPARISONS]} | {"interp": "Inter", "intersection": "Inter"}
+_SPELLINGS = {name.lower(): name for name in [*ACTIONS, *COMPARISONS]} | {
+    "interp": "Inter",
+    "intersection": "Inter",
+}
 _SIGNS = {"==": "=", "≥": ">=", "≤": "<=", "≈": "~"} | {sign: sign for sign in COMPARISONS.values()}
 _GAP = re.compile(r"[\s,;]*")
 _HEAD = re.compile(r"([^\W\d]\w*)\s*(\(\s*)?")
@@ -58,7 +61,9 @@ def _argument(text: str, at: int) -> Token:
     if end == len(text):
         raise token.error(f"a closing bracket is missing after {token.text[-40:]!r}")
     if text[end] in '("':
-        raise ParseError(f"unexpected {text[end]!r}: close the action before it, or quote the whole name", end, end)
+        raise ParseError(
+            f"unexpected {text[end]!r}: close the action before it, or quote the whole name", end, end
+        )
     if not token.text:
         raise token.error("an argument is missing")
     return token
@@ -117,7 +122,9 @@ class Syntax:
         kinds = definition.args[len(args) :]
         if len(tokens) != len(kinds):
             usage = f"{name}({', '.join(kind.value for kind in kinds)})"
-            raise head.error(f"{usage} takes {len(kinds)} argument{'s' * (len(kinds) != 1)}, not {len(tokens)}")
+            raise head.error(
+                f"{usage} takes {len(kinds)} argument{'s' * (len(kinds) != 1)}, not {len(tokens)}"
+            )
         for kind, token in zip(kinds, tokens, strict=True):
             args.append(self._argument(kind, token, args))
         if Arg.RELATION in kinds:
@@ -139,7 +146,11 @@ class Syntax:
                 raise token.error(f"unknown comparison {token.text!r}: use {' '.join(COMPARISONS.values())}")
             return _SIGNS[token.text]
         if kind is Arg.TYPE:
-            return ANY if token.text == "*" and not token.quoted else self._schema_node(token, "type", self._types)
+            return (
+                ANY
+                if token.text == "*" and not token.quoted
+                else self._schema_node(token, "type", self._types)
+            )
         if kind is Arg.VALUE:
             held = self.kb.value_kind(before[0])
             if held == Kind.STRING:
@@ -167,7 +178,11 @@ class Syntax:
         return self._by_key(self.kb.relation_nodes)
 
     def _by_id(self, token: Token) -> int:
-        text = token.text[1:-1] if token.text[:1] == "<" and token.text[-1] == ">" and not token.quoted else token.text
+        text = (
+            token.text[1:-1]
+            if token.text[:1] == "<" and token.text[-1] == ">" and not token.quoted
+            else token.text
+        )
         node = self.kb.find(text)
         return node if node >= 0 else self.kb.find(unicodedata.normalize("NFC", text))
 
@@ -187,7 +202,9 @@ class Syntax:
         key = search_key(in_words(token.text))
         if key not in by_key:
             advice = suggestion(token.text, (self.kb.label(nodes[0]) for nodes in by_key.values()))
-            raise token.error(f"unknown {what} {token.text!r}{advice if by_key else '; this KB has no types: write *'}")
+            raise token.error(
+                f"unknown {what} {token.text!r}{advice if by_key else '; this KB has no types: write *'}"
+            )
         return self._only(token, by_key[key])
 
     def entity(self, token: Token) -> int:
@@ -197,7 +214,10 @@ class Syntax:
         nodes = self.index.named(token.text) or self._by_local_name(token.text)
         if not nodes:
             key = search_key(token.text)[:200]
-            near = [self.kb.label(self.index.probe(k)[0][0]) for k, _ in self.index.near(key, 1 + len(key) // 3, 3)]
+            near = [
+                self.kb.label(self.index.probe(k)[0][0])
+                for k, _ in self.index.near(key, 1 + len(key) // 3, 3)
+            ]
             advice = f"; did you mean {' or '.join(map(repr, dict.fromkeys(near)))}?" if near else ""
             raise token.error(f"unknown entity {token.text!r}{advice}")
         return self._only(token, [node for node in nodes if self.kb.relations_of(node)] or nodes)
@@ -261,5 +281,9 @@ class Syntax:
 
 def quote(name: str, unlike_number: bool = False) -> str:
     """The name as an argument, in quotes if it needs them."""
-    plain = _PLAIN.fullmatch(name) and name.isprintable() and not (unlike_number and read_number(name) is not None)
+    plain = (
+        _PLAIN.fullmatch(name)
+        and name.isprintable()
+        and not (unlike_number and read_number(name) is not None)
+    )
     return name if plain else json.dumps(name, ensure_ascii=False)

@@ -102,8 +102,12 @@ class Builder:
             order = relations.searchsorted(nodes["relation"]).astype(np.int32)
             facts = order[np.concatenate(self._fact_relations)], nodes.pop("subject"), nodes.pop("object")
             self._fact_relations.clear()
-            is_subclass = facts[0] == (order[self._relations[SUBCLASS]] if SUBCLASS in self._relations else -1)
-            typing = _inherit(nodes.pop("instance"), nodes.pop("type"), facts[1][is_subclass], facts[2][is_subclass])
+            is_subclass = facts[0] == (
+                order[self._relations[SUBCLASS]] if SUBCLASS in self._relations else -1
+            )
+            typing = _inherit(
+                nodes.pop("instance"), nodes.pop("type"), facts[1][is_subclass], facts[2][is_subclass]
+            )
             instances, types = _write_types(out, typing, size)
             del typing
             linked = _write_edges(out, facts, len(relations), kinds, (instances, types))
@@ -138,7 +142,13 @@ class Builder:
         languages = sorted({language for language, _ in preferred})
         ranks = np.array([preferred.index(tag) for tag in self._tags], np.int32)
         codes = np.array([2 * languages.index(tag) + alias for tag, alias in preferred], np.uint16)
-        table = pa.table({"node": named, "rank": ranks[np.concatenate([named[:0], *self._name_tags])], "text": _chunked(self._names)})
+        table = pa.table(
+            {
+                "node": named,
+                "rank": ranks[np.concatenate([named[:0], *self._name_tags])],
+                "text": _chunked(self._names),
+            }
+        )
         self._names.clear()
         table = table.sort_by([(column, "ascending") for column in table.column_names])
         named, rank, texts = table["node"].to_numpy(), table["rank"].to_numpy(), table["text"]
@@ -151,7 +161,10 @@ class Builder:
         out.add(node_name_offsets=_row_offsets(named, len(ids)), name_tags=codes[rank])
         out.meta["languages"] = languages
 
-        keys = [_strings([search_key(text) for text in texts[at : at + BATCH].to_pylist()]) for at in range(0, len(texts), BATCH)]
+        keys = [
+            _strings([search_key(text) for text in texts[at : at + BATCH].to_pylist()])
+            for at in range(0, len(texts), BATCH)
+        ]
         del texts
         unlabelled = np.ones(len(ids), bool)
         unlabelled[named[codes[rank] & 1 == 0]] = False
@@ -176,7 +189,9 @@ def _write_values(out: ArrayWriter, ids: Any) -> Array:
     kinds = np.zeros(len(ids), np.uint8)
     kinds[:literals] = Kind.STRING
     kinds[maybe] = read[:, 0]
-    out.add(value_nodes=maybe[valued].astype(np.int32), value_kinds=kinds[maybe[valued]], values=read[valued, 1])
+    out.add(
+        value_nodes=maybe[valued].astype(np.int32), value_kinds=kinds[maybe[valued]], values=read[valued, 1]
+    )
     out.meta["literals"] = literals
     return kinds
 
@@ -227,7 +242,10 @@ def _write_edges(
     out.add(edge_offsets=offsets_of([len(part) for part in sources]), sources=np.concatenate(sources))
     out.add(targets=np.concatenate(targets), relation_kinds=np.array(relation_kinds, np.uint8))
     del sources, targets
-    out.add(source_types_offsets=offsets_of([len(part) for part in source_types]), source_types=np.concatenate(source_types))
+    out.add(
+        source_types_offsets=offsets_of([len(part) for part in source_types]),
+        source_types=np.concatenate(source_types),
+    )
     pairs = np.concatenate(starters)
     del starters
     pairs.sort()

@@ -14,7 +14,10 @@ SUBCLASS = f"{RDFS}subClassOf"
 PLAIN_ID = "urn:metakbqa:id:"  # wraps an id that is no IRI, blank nodes included
 VALUE = "urn:metakbqa:value"  # gives the number or date that such an id spells
 _CHARACTER = r"(?:[\w.~:/@!$&'()*+,;=?-]|%[0-9a-fA-F]{2})"
-_SAFE_IRI = re.compile(rf"(?:https?://[\w.-]+(?::[0-9]+)?(?=[/#?]|$)|urn:|tag:|mailto:){_CHARACTER}*(?:#{_CHARACTER}*)?", re.ASCII)
+_SAFE_IRI = re.compile(
+    rf"(?:https?://[\w.-]+(?::[0-9]+)?(?=[/#?]|$)|urn:|tag:|mailto:){_CHARACTER}*(?:#{_CHARACTER}*)?",
+    re.ASCII,
+)
 
 
 def quoted(text: str) -> str:

@@ -85,4 +85,6 @@ class Sorter:
         """Refuses a chosen predicate that no triple has, since the import would silently lack it."""
         for role, chosen in self._chosen.items():
             for name in set(chosen) - self._matched:
-                raise InputError(f"no triple has the {role} predicate {name!r}{suggestion(name, self._roles)}")
+                raise InputError(
+                    f"no triple has the {role} predicate {name!r}{suggestion(name, self._roles)}"
+                )

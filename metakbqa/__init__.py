@@ -16,7 +16,20 @@ if TYPE_CHECKING:
     from metakbqa.training.pipeline import train
 
 __version__ = "0.1.0"
-__all__ = ["Answer", "ImportOptions", "InputError", "Interpreter", "Question", "Report", "Run", "generate", "import_kb", "load", "open_kb", "train"]
+__all__ = [
+    "Answer",
+    "ImportOptions",
+    "InputError",
+    "Interpreter",
+    "Question",
+    "Report",
+    "Run",
+    "generate",
+    "import_kb",
+    "load",
+    "open_kb",
+    "train",
+]
 _HOMES = {
     "Answer": "metakbqa.answer",
     "ImportOptions": "kb.options",

@@ -31,7 +31,11 @@ class Answer:
 
     @property
     def _path(self) -> list[Any]:
-        return [move for move in self.attempt.end.path() if move.action] if self.attempt.end and not self.reason else []
+        return (
+            [move for move in self.attempt.end.path() if move.action]
+            if self.attempt.end and not self.reason
+            else []
+        )
 
     @property
     def answer(self) -> Value:
@@ -41,7 +45,11 @@ class Answer:
     def labels(self) -> list[str] | None:
         """Parallel to an answer's entities."""
         state = self._path[-1].state if self._path else None
-        return list(map(self._syntax.kb.label, state.members.tolist())) if state and state.phase is Phase.SET else None
+        return (
+            list(map(self._syntax.kb.label, state.members.tolist()))
+            if state and state.phase is Phase.SET
+            else None
+        )
 
     @property
     def program(self) -> str | None:
@@ -54,7 +62,10 @@ class Answer:
     @property
     def steps(self) -> list[tuple[str, str]]:
         """Each action, with labels, and its result."""
-        return [(self._syntax.format([move.action], labels=True), summary(self._syntax.kb, move.state)) for move in self._path]
+        return [
+            (self._syntax.format([move.action], labels=True), summary(self._syntax.kb, move.state))
+            for move in self._path
+        ]
 
     @property
     def linked(self) -> list[dict[str, Any]]:
@@ -62,12 +73,30 @@ class Answer:
         kb, problem = self._syntax.kb, self.attempt.problem
         used = {pick for move in self._path for pick in move.picks if isinstance(pick, Candidate)}
         found = []
-        for kind, candidates in (("entity", problem.entities), ("relation", problem.relations), ("type", problem.types), ("value", problem.constants)):
+        for kind, candidates in (
+            ("entity", problem.entities),
+            ("relation", problem.relations),
+            ("type", problem.types),
+            ("value", problem.constants),
+        ):
             for c in candidates:
                 if (c in used or c.score >= 0.5) and (kind, c.value) != ("type", ANY):
                     node = kb.relation_node(c.value) if kind == "relation" else c.value
-                    name, label = (str(node).removesuffix(".0"),) * 2 if kind == "value" else (kb.id(node), kb.label(node))
-                    found.append({"kind": kind, "mention": c.mention, "id": name, "label": label, "score": round(c.score, 2), "used": c in used})
+                    name, label = (
+                        (str(node).removesuffix(".0"),) * 2
+                        if kind == "value"
+                        else (kb.id(node), kb.label(node))
+                    )
+                    found.append(
+                        {
+                            "kind": kind,
+                            "mention": c.mention,
+                            "id": name,
+                            "label": label,
+                            "score": round(c.score, 2),
+                            "used": c in used,
+                        }
+                    )
         return found
 
     @property
@@ -87,7 +116,14 @@ class Answer:
         record |= {"reason": self.reason} if self.reason else {"confidence": round(self.confidence or 0, 4)}
         if explain:
             steps = [{"action": action, "result": result} for action, result in self.steps]
-            record |= {"question": self.question, "labels": self.labels, "linked": self.linked, "steps": steps, "triples": self.triples, "support": self.support}
+            record |= {
+                "question": self.question,
+                "labels": self.labels,
+                "linked": self.linked,
+                "steps": steps,
+                "triples": self.triples,
+                "support": self.support,
+            }
         return record
 
     def _sections(self) -> dict[str, list[str]]:
@@ -96,7 +132,10 @@ class Answer:
             for link in self.linked
         ]
         if self.reason:
-            return {"No answer": [self.reason], "Linked": [link.replace(", not used)", ")") for link in links]}
+            return {
+                "No answer": [self.reason],
+                "Linked": [link.replace(", not used)", ")") for link in links],
+            }
         triples = [" | ".join(triple) for triple in self.triples]
         return {
             "Answer": [summary(self._syntax.kb, self._path[-1].state, 50)],
@@ -110,7 +149,11 @@ class Answer:
 
     def __repr__(self) -> str:
         sections = self._sections().items()
-        return "\n".join(f"{title * (not at):<12}{printable(line)}" for title, lines in sections for at, line in enumerate(lines))
+        return "\n".join(
+            f"{title * (not at):<12}{printable(line)}"
+            for title, lines in sections
+            for at, line in enumerate(lines)
+        )
 
     def _repr_html_(self) -> str:
         rows = (

@@ -12,12 +12,12 @@ from envs.problem import Candidate, Problem
 from envs.state import Phase, State
 from kb.arrays import Array
 from metakbqa.data.question import Question
+from metakbqa.garbage import rare_collections
 from metakbqa.linking.classifiers import sigmoid
 from metakbqa.model.decoding import Hypothesis, bare, beam_search
 from metakbqa.model.programmer import Programmer
 from metakbqa.retrieval.pool import Pool
 from metakbqa.retrieval.retriever import profile
-from metakbqa.garbage import rare_collections
 from metakbqa.support import adapt_to
 
 BATCH = 128
@@ -47,12 +47,25 @@ class Attempt:
     def signs(self) -> Array:
         """What the confidence is calibrated from."""
         p = min(max(self.probability, 1e-4), 1 - 1e-4)
-        picks = [pick.score for move in (self.end.path() if self.end else ()) for pick in move.picks if isinstance(pick, Candidate) and pick.span]
-        empty = self.end is None or (self.end.state.phase is not Phase.BOOLEANS and not len(self.end.state.members))
-        return np.array([math.log(p / (1 - p)), self.similarities.max(initial=0), min(picks, default=1), empty, 1])
+        picks = [
+            pick.score
+            for move in (self.end.path() if self.end else ())
+            for pick in move.picks
+            if isinstance(pick, Candidate) and pick.span
+        ]
+        empty = self.end is None or (
+            self.end.state.phase is not Phase.BOOLEANS and not len(self.end.state.members)
+        )
+        return np.array(
+            [math.log(p / (1 - p)), self.similarities.max(initial=0), min(picks, default=1), empty, 1]
+        )
 
     def confidence(self, calibration: Mapping[str, Sequence[float]]) -> float:
-        return float(sigmoid(self.signs @ np.array(calibration[self.mode_of(self.problem.linked, len(self.support) > 0)])))
+        return float(
+            sigmoid(
+                self.signs @ np.array(calibration[self.mode_of(self.problem.linked, len(self.support) > 0)])
+            )
+        )
 
 
 def _outcome(state: State) -> object:
@@ -75,7 +88,9 @@ class Answerer:
     def __init__(self, programmer: Programmer, pool: Pool, scored: Array | None = None) -> None:
         self.programmer, self.pool, self._scored = programmer, pool, scored
 
-    def attempts(self, questions: Sequence[Question], adapt: bool, link: bool, copies: bool) -> Iterator[Attempt]:
+    def attempts(
+        self, questions: Sequence[Question], adapt: bool, link: bool, copies: bool
+    ) -> Iterator[Attempt]:
         """In order. With `copies`, a question may be supported by itself, if the pool has it."""
         for start in range(0, len(questions), BATCH):
             with torch.no_grad(), rare_collections():
@@ -84,12 +99,19 @@ class Answerer:
 
     def _batch(self, questions: Sequence[Question], adapt: bool, link: bool, copies: bool) -> list[Attempt]:
         programmer, pool, linker = self.programmer, self.pool, self.pool.linker
-        problems = [linker.ground((question.raw() if link else question).unanswered()) for question in questions]
+        problems = [
+            linker.ground((question.raw() if link else question).unanswered()) for question in questions
+        ]
         trees = [Tree(linker.graph, problem) for problem in problems]
         support, similarities, shift = np.zeros((len(trees), 0), np.int64), np.zeros((len(trees), 0)), None
         if adapt:
             profiles = [profile(linker.kb, *pair) for pair in zip(questions, problems, strict=True)]
             support, similarities = pool.retriever.support(profiles, copies)
-            shift = adapt_to(programmer, pool, support, scored=self._scored).shift(programmer.keys(bare(trees)))
+            shift = adapt_to(programmer, pool, support, scored=self._scored).shift(
+                programmer.keys(bare(trees))
+            )
         beams = beam_search(programmer, trees, pool.settings.decode.beam, shift)
-        return [Attempt(questions[at], problems[at], *_vote(beam), support[at], similarities[at]) for at, beam in enumerate(beams)]
+        return [
+            Attempt(questions[at], problems[at], *_vote(beam), support[at], similarities[at])
+            for at, beam in enumerate(beams)
+        ]

@@ -103,7 +103,11 @@ def flatten(tree: Mapping[Any, Any], prefix: str = "", depth: int = 0) -> dict[s
     flat = {}
     for key, value in tree.items():
         name = f"{prefix}{str(key).strip().lower()}"
-        flat |= flatten(value, name + ".", depth + 1) if isinstance(value, Mapping) and depth < 2 else {name: value}
+        flat |= (
+            flatten(value, name + ".", depth + 1)
+            if isinstance(value, Mapping) and depth < 2
+            else {name: value}
+        )
     return flat
 
 

@@ -30,7 +30,9 @@ def _cut(shown: list[str], total: int) -> str:
 def summary(kb: Store, state: State, limit: int | None = SHOWN) -> str:
     """A state in one line, with labels."""
     if state.phase is Phase.SET:
-        return _cut([kb.label(node) for node in state.members[:limit].tolist()], len(state.members)) or "(none)"
+        return (
+            _cut([kb.label(node) for node in state.members[:limit].tolist()], len(state.members)) or "(none)"
+        )
     if state.phase is Phase.TABLE:
         keys, counts = state.table.keys, state.table.counts
         rows = np.argsort(-counts, kind="stable")[:limit].tolist()

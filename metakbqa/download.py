@@ -25,13 +25,18 @@ class Archive(NamedTuple):
     saved_as: str
 
 
-ARCHIVES = (Archive(4052427, "wikidata_proc_json.zip", "kb.zip"), Archive(3268649, "CSQA_v9.zip", "dialogs.zip"))
+ARCHIVES = (
+    Archive(4052427, "wikidata_proc_json.zip", "kb.zip"),
+    Archive(3268649, "CSQA_v9.zip", "dialogs.zip"),
+)
 
 
 def _published_md5(host: str, archive: Archive) -> str | None:
     try:
         files = requests.get(f"{host}/api/records/{archive.record}", timeout=TIMEOUT).json()["files"]
-        return next(str(file["checksum"]).removeprefix("md5:") for file in files if file["key"] == archive.name)
+        return next(
+            str(file["checksum"]).removeprefix("md5:") for file in files if file["key"] == archive.name
+        )
     except (requests.RequestException, KeyError, TypeError, StopIteration):
         log.warning("found no published checksum for %s: checking the archive's own", archive.name)
         return None
@@ -47,8 +52,17 @@ def _fetch(url: str, partial: Path) -> None:
         response.raise_for_status()
         have = have if response.status_code == requests.codes.partial_content else 0
         length = response.headers.get("Content-Length")
-        columns = "{task.description}", BarColumn(), DownloadColumn(), TransferSpeedColumn(), TimeRemainingColumn()
-        with partial.open("ab" if have else "wb") as file, Progress(*columns, console=Console(stderr=True)) as bar:
+        columns = (
+            "{task.description}",
+            BarColumn(),
+            DownloadColumn(),
+            TransferSpeedColumn(),
+            TimeRemainingColumn(),
+        )
+        with (
+            partial.open("ab" if have else "wb") as file,
+            Progress(*columns, console=Console(stderr=True)) as bar,
+        ):
             task = bar.add_task(partial.stem, total=have + int(length) if length else None, completed=have)
             for chunk in response.iter_content(1 << 16):
                 bar.advance(task, file.write(chunk))
@@ -79,7 +93,9 @@ def _download(host: str, archive: Archive, path: Path) -> None:
         except requests.RequestException as error:
             if not tries_left or isinstance(error, requests.HTTPError):
                 cause = error.response.status_code if error.response is not None else type(error).__name__
-                raise InputError(f"could not download {url} ({cause}): run the command again to resume") from None
+                raise InputError(
+                    f"could not download {url} ({cause}): run the command again to resume"
+                ) from None
     if not _is_whole(partial, md5):
         partial.unlink()
         raise InputError(f"{archive.name} arrived damaged, and was discarded: run the command again")

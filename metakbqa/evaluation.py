@@ -44,23 +44,42 @@ class Report:
             grouped[question.category or "All"].append(100 * score)
         means = {name: float(np.mean(grouped[name])) for name in sorted(grouped)}
         rounded = {name: round(mean, 2) for name, mean in means.items()}
-        return Report(round(float(np.mean(list(means.values()))), 2), round(100 * float(scores.mean()), 2), rounded, {name: len(grouped[name]) for name in means}, **more)
+        return Report(
+            round(float(np.mean(list(means.values()))), 2),
+            round(100 * float(scores.mean()), 2),
+            rounded,
+            {name: len(grouped[name]) for name in means},
+            **more,
+        )
 
     def record(self) -> dict[str, Any]:
         return asdict(self)
 
     def __repr__(self) -> str:
-        rows = [(printable(name), f"{self.questions[name]:,}", f"{score:.1f}") for name, score in self.categories.items()]
-        totals = [("Macro F1", "", f"{self.macro_f1:.1f}"), ("Micro F1", f"{sum(self.questions.values()):,}", f"{self.micro_f1:.1f}")]
+        rows = [
+            (printable(name), f"{self.questions[name]:,}", f"{score:.1f}")
+            for name, score in self.categories.items()
+        ]
+        totals = [
+            ("Macro F1", "", f"{self.macro_f1:.1f}"),
+            ("Micro F1", f"{sum(self.questions.values()):,}", f"{self.micro_f1:.1f}"),
+        ]
         width = max(len(row[0]) for row in rows + totals)
-        header, *lines = (f"{name:<{width}}  {count:>9}  {score:>5}" for name, count, score in [("Category", "Questions", "F1"), *rows, *totals])
+        header, *lines = (
+            f"{name:<{width}}  {count:>9}  {score:>5}"
+            for name, count, score in [("Category", "Questions", "F1"), *rows, *totals]
+        )
         rule = "-" * len(header)
         return "\n".join([header, rule, *lines[:-2], rule, *lines[-2:], self.note]).rstrip()
 
 
 def score(linker: Linker, attempt: Attempt) -> float:
     assert attempt.question.answer is not None
-    return reward(linker.kb, attempt.end.state, gold_of(linker.index, attempt.question.answer)) if attempt.end else 0.0
+    return (
+        reward(linker.kb, attempt.end.state, gold_of(linker.index, attempt.question.answer))
+        if attempt.end
+        else 0.0
+    )
 
 
 def gathered(rows: Iterable[Sequence[float]], count: int, width: int) -> Array:
@@ -75,13 +94,27 @@ def miss(answer: Answer, f1: float, syntax: Syntax) -> dict[str, Any]:
     """A line of `evaluate --errors`."""
     question, kb = answer.attempt.question, syntax.kb
     programs = [
-        {"program": syntax.format(node.program, labels=True), "probability": round(exp(log_prob), 4), "answer": value(kb, node.state)}
+        {
+            "program": syntax.format(node.program, labels=True),
+            "probability": round(exp(log_prob), 4),
+            "answer": value(kb, node.state),
+        }
         for log_prob, node in answer.attempt.programs
     ]
     return {
-        "id": question.id, "where": question.where, "category": question.category, "question": question.question, "f1": round(f1, 4),
-        "gold": question.answer, "predicted": answer.answer, "reason": answer.reason, "confidence": answer.confidence,
-        "program": programs[0]["program"] if programs else None, "runners_up": programs[1:], "linked": answer.linked, "support": answer.support,
+        "id": question.id,
+        "where": question.where,
+        "category": question.category,
+        "question": question.question,
+        "f1": round(f1, 4),
+        "gold": question.answer,
+        "predicted": answer.answer,
+        "reason": answer.reason,
+        "confidence": answer.confidence,
+        "program": programs[0]["program"] if programs else None,
+        "runners_up": programs[1:],
+        "linked": answer.linked,
+        "support": answer.support,
     }
 
 
@@ -89,9 +122,20 @@ def calibrate(answerer: Answerer, valid: Sequence[Question]) -> dict[str, list[f
     """For each way of answering, a logistic regression from an attempt's signs to its being right."""
     calibration = {}
     annotated = [question for question in valid if question.relations is not None]
-    for link, adapt, limit in ((False, True, 3000), (False, False, 1000), (True, True, 1000), (True, False, 400)):
+    for link, adapt, limit in (
+        (False, True, 3000),
+        (False, False, 1000),
+        (True, True, 1000),
+        (True, False, 400),
+    ):
         questions = (valid if link else annotated)[:limit]
         attempts = answerer.attempts(questions[runtime.share()], adapt, link, copies=False)
-        rows = gathered(([*attempt.signs, score(answerer.pool.linker, attempt)] for attempt in attempts), len(questions), len(UNCALIBRATED) + 1)
-        calibration[Attempt.mode_of(link, adapt)] = fit_logistic(rows[:, :-1], rows[:, -1] == 1, UNCALIBRATED).tolist()
+        rows = gathered(
+            ([*attempt.signs, score(answerer.pool.linker, attempt)] for attempt in attempts),
+            len(questions),
+            len(UNCALIBRATED) + 1,
+        )
+        calibration[Attempt.mode_of(link, adapt)] = fit_logistic(
+            rows[:, :-1], rows[:, -1] == 1, UNCALIBRATED
+        ).tolist()
     return calibration

@@ -41,13 +41,17 @@ class RunFolder:
             if not (path / STAMP).is_file():
                 raise InputError(f"{path} exists and is not a run: choose another --out")
             if not overwrite:
-                raise InputError(f"{path} already holds a run: pass --resume or --overwrite, or choose another --out")
+                raise InputError(
+                    f"{path} already holds a run: pass --resume or --overwrite, or choose another --out"
+                )
 
     @staticmethod
     def create(path: Path, settings: msgspec.Struct, facts: dict[str, Any], kind: str = KIND) -> "RunFolder":
         with atomic_folder(path) as scratch:
             (scratch / CONFIG).write_text(yaml.safe_dump(msgspec.to_builtins(settings), sort_keys=False))
-            (scratch / STAMP).write_text(json.dumps({"kind": kind, "version": VERSION, "finished": False, **facts}))
+            (scratch / STAMP).write_text(
+                json.dumps({"kind": kind, "version": VERSION, "finished": False, **facts})
+            )
         return RunFolder(path, kind)
 
     def update(self, **facts: Any) -> None:
@@ -73,7 +77,9 @@ class RunFolder:
             raise InputError(f"the KB of {self.path} is gone from {path}: pass --kb to say where it is now")
         kb = open_kb(path)
         if kb.fingerprint != self["kb_fingerprint"]:
-            raise InputError(f"{path} has changed since {self.path} was trained on it: pass --kb to use it as it is now")
+            raise InputError(
+                f"{path} has changed since {self.path} was trained on it: pass --kb to use it as it is now"
+            )
         return kb
 
 

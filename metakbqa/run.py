@@ -38,12 +38,18 @@ _ADJUSTABLE = ("device", "adapt.", "retriever.", "decode.", "search.")
 class Run:
     """What `metakbqa.train` returns and `metakbqa.load` opens."""
 
-    def __init__(self, folder: RunFolder, kb: Source = None, settings: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, folder: RunFolder, kb: Source = None, settings: Mapping[str, Any] | None = None
+    ) -> None:
         for key in config.flatten(settings or {}):
-            if key in config.flatten(msgspec.to_builtins(config.Settings())) and not key.startswith(_ADJUSTABLE):
+            if key in config.flatten(msgspec.to_builtins(config.Settings())) and not key.startswith(
+                _ADJUSTABLE
+            ):
                 raise InputError(f"setting {key!r} is fixed when a run is trained")
         self._folder, self.path = folder, folder.path
-        self.settings = config.resolve(config.Settings(), folder / CONFIG, {"device": "auto", **(settings or {})})
+        self.settings = config.resolve(
+            config.Settings(), folder / CONFIG, {"device": "auto", **(settings or {})}
+        )
         self.kb = folder.open_kb() if kb is None else open_kb(kb)
         self.syntax = Syntax(self.kb)
         self._linker = Linker(Graph(self.kb), learning.load(folder / "linker"))
@@ -62,57 +68,100 @@ class Run:
 
     @property
     def _note(self) -> str:
-        return f"{self._folder['trained']:,} trained, {len(self.pool):,} retrievable" + "; generated questions" * self._folder["generated"]
+        return (
+            f"{self._folder['trained']:,} trained, {len(self.pool):,} retrievable"
+            + "; generated questions" * self._folder["generated"]
+        )
 
     @property
     def report(self) -> Report | None:
         """The scores at the end of training, if there was a split to report on."""
         return Report(**self._folder["report"]) if self._folder["report"] else None
 
-    def _answers(self, questions: Sequence[Question], adapt: bool, link: bool, copies: bool) -> Iterator[Answer]:
+    def _answers(
+        self, questions: Sequence[Question], adapt: bool, link: bool, copies: bool
+    ) -> Iterator[Answer]:
         for attempt in self.answerer.attempts(questions, adapt, link, copies):
-            reason = self._doubts.reason(attempt.question.raw() if link else attempt.question, attempt.problem, attempt.end)
+            reason = self._doubts.reason(
+                attempt.question.raw() if link else attempt.question, attempt.problem, attempt.end
+            )
             if not reason and attempt.end and attempt.end.state.number is None and attempt.end.action:
                 reason = "there are no values to average"
-            yield Answer(attempt, None if reason else attempt.confidence(self._folder["calibration"]), reason, self.pool, self.syntax)
+            yield Answer(
+                attempt,
+                None if reason else attempt.confidence(self._folder["calibration"]),
+                reason,
+                self.pool,
+                self.syntax,
+            )
 
     def ask(self, question: str, adapt: bool = True) -> Answer:
         return next(self._answers([Question(question.strip())], adapt, link=False, copies=True))
 
-    def predict(self, data: Data, adapt: bool = True, link: bool = False, progress: bool = False) -> Iterator[Answer]:
+    def predict(
+        self, data: Data, adapt: bool = True, link: bool = False, progress: bool = False
+    ) -> Iterator[Answer]:
         """An answer for each question, in order. A folder of splits gives its test split, else valid."""
         questions = Splits(data).read("test", "valid")
-        questions = [q if q.id is not None else msgspec.structs.replace(q, id=at) for at, q in enumerate(questions)]
+        questions = [
+            q if q.id is not None else msgspec.structs.replace(q, id=at) for at, q in enumerate(questions)
+        ]
         if not link:
             audit(self._linker.index, questions, answers=False)
         return track(self._answers(questions, adapt, link, copies=True), "predict", len(questions), progress)
 
-    def evaluate(self, data: Data | None = None, adapt: bool = True, link: bool = False, errors: PathLike | None = None, progress: bool = False) -> Report:
+    def evaluate(
+        self,
+        data: Data | None = None,
+        adapt: bool = True,
+        link: bool = False,
+        errors: PathLike | None = None,
+        progress: bool = False,
+    ) -> Report:
         """Scores the test split, else valid; by default those of the run's own data. `errors` gets the misses."""
         if data is None:
             data = self._folder / "data" if (self._folder / "data").exists() else self._folder.locate("data")
             if data is None or not data.exists():
-                raise InputError(f"the questions of {self.path} are {f'gone from {data}' if data else 'not stored'}: pass --data")
+                raise InputError(
+                    f"the questions of {self.path} are {f'gone from {data}' if data else 'not stored'}: pass --data"
+                )
         questions = need_answers(Splits(data).read("test", "valid"))
         audit(self._linker.index, [question.raw() for question in questions] if link else questions)
         ours, (rank, size) = questions[runtime.share()], runtime.place()
         rows = []
         with ExitStack() as stack:
-            misses = stack.enter_context(atomic_file(Path(f"{errors}{f'.{rank}' * (size > 1)}"))) if errors else None
-            for answer in track(self._answers(ours, adapt, link, copies=False), "evaluate", len(ours), progress and not rank):
+            misses = (
+                stack.enter_context(atomic_file(Path(f"{errors}{f'.{rank}' * (size > 1)}")))
+                if errors
+                else None
+            )
+            for answer in track(
+                self._answers(ours, adapt, link, copies=False), "evaluate", len(ours), progress and not rank
+            ):
                 f1 = 0.0 if answer.reason else evaluation.score(self._linker, answer.attempt)
                 rows.append((f1, bool(answer.reason), (answer.confidence or 0) >= evaluation.SURE))
                 if misses and f1 < 1:
                     misses.write(json_line(evaluation.miss(answer, f1, self.syntax)).encode() + b"\n")
         scores, declined, sure = evaluation.gathered(rows, len(questions), 3).T
-        return Report.of(questions, scores, declined=int(declined.sum()), sure=int(sure.sum()), sure_and_right=int(sure[scores == 1].sum()), note=self._note)
+        return Report.of(
+            questions,
+            scores,
+            declined=int(declined.sum()),
+            sure=int(sure.sum()),
+            sure_and_right=int(sure[scores == 1].sum()),
+            note=self._note,
+        )
 
     def add(self, data: Data) -> int:
         """Adds answered questions to the run's pool, where they help at once. Returns how many a program answers."""
         questions = need_answers(Splits(data).read("train"))
         audit(self._linker.index, questions)
         unsolved = self.pool.add(questions)
-        report("teach nothing, since no program gives their answer", [q.where or repr(q.question) for q in unsolved], len(questions))
+        report(
+            "teach nothing, since no program gives their answer",
+            [q.where or repr(q.question) for q in unsolved],
+            len(questions),
+        )
         self._open_pool()
         return len(questions) - len(unsolved)
 
@@ -125,5 +174,7 @@ def load(run: PathLike, kb: Source = None, settings: Mapping[str, Any] | None = 
     """Opens a run. `kb` replaces the one that it was trained on; `settings` change how it answers."""
     folder = RunFolder(Path(run).expanduser())
     if not folder["finished"]:
-        raise InputError(f"the training of {folder.path} has not finished: continue it with `train --resume --out {folder.path}`")
+        raise InputError(
+            f"the training of {folder.path} has not finished: continue it with `train --resume --out {folder.path}`"
+        )
     return Run(folder, kb, settings)

@@ -32,7 +32,10 @@ def explore(linker: Linker, question: Question, settings: config.Search) -> Stud
     """Searches among the annotated relations, or without them among all that are near the entities."""
     wide = question.relations is None
     tree = Tree(linker.graph, linker.pose(question, wide=wide))
-    return Study(tree, search(tree, settings.wide_width if wide else settings.width))
+    if not wide:
+        return Study(tree, search(tree, settings.width))
+    found = search(tree, settings.wide_width, ranking=False)
+    return Study(tree, found or search(tree, settings.width // 2))
 
 
 def replay(linker: Linker, problem: Problem, programs: Iterable[Program]) -> Study:
@@ -41,7 +44,14 @@ def replay(linker: Linker, problem: Problem, programs: Iterable[Program]) -> Stu
     return Study(tree, [end for program in programs if (end := tree.replay(program))])
 
 
-def narrow(linker: Linker, question: Question, gold: Gold | None, programs: list[Program], hints: Hints, insist: bool = False) -> Study:
+def narrow(
+    linker: Linker,
+    question: Question,
+    gold: Gold | None,
+    programs: list[Program],
+    hints: Hints,
+    insist: bool = False,
+) -> Study:
     """A wide search's programs among the linker's usual candidates, hinted if those miss the best one."""
     study = replay(linker, linker.pose(question, gold), programs)
     if programs and (insist or programs[0] not in study.programs):

@@ -17,10 +17,12 @@ from metakbqa.model.programmer import Keys, Programmer, output_cells
 from metakbqa.retrieval.pool import Pool
 
 
-
 def shifted(lessons: Lessons, logits: Tensor) -> tuple[Forest, Callable[[Shift | None], Tensor]]:
     """The lessons' shape, and their logits as a function of each lesson's shift of the output layer."""
-    forest, cells = Forest.of(lessons, logits.device), output_cells(lessons.owners(MOVES), lessons.tables["codes"], logits.device)
+    forest, cells = (
+        Forest.of(lessons, logits.device),
+        output_cells(lessons.owners(MOVES), lessons.tables["codes"], logits.device),
+    )
     return forest, lambda shift: shift.apply(logits, cells) if shift else logits
 
 
@@ -42,7 +44,13 @@ def _looked_up(programmer: Programmer, pool: Pool, indices: Array, lessons: Less
     return tensor(logits, programmer.device)
 
 
-def adapt_to(programmer: Programmer, pool: Pool, support: Array, second_order: bool = False, scored: Array | None = None) -> FastWeights:
+def adapt_to(
+    programmer: Programmer,
+    pool: Pool,
+    support: Array,
+    second_order: bool = False,
+    scored: Array | None = None,
+) -> FastWeights:
     """Each task's fast weights. `support` is [T, N] pool indices, of which -1 teaches nothing.
 
     `scored` is what `score_pool` gave for these weights, which spares most passes through the network.
@@ -54,7 +62,11 @@ def adapt_to(programmer: Programmer, pool: Pool, support: Array, second_order: b
 
     if settings.adapt.objective == "memory":
         with torch.set_grad_enabled(second_order):
-            logits = programmer(lessons) if scored is None else _looked_up(programmer, pool, indices, lessons, scored)
+            logits = (
+                programmer(lessons)
+                if scored is None
+                else _looked_up(programmer, pool, indices, lessons, scored)
+            )
         each = lessons.take(rows, only=("nodes", "codes", "paths", "steps"))
         forest, logits_at = shifted(each, logits.index_select(0, tensor(lessons.rows(rows, MOVES), device)))
         present = present * tensor(each.sizes[:, PATHS] > 0, device)
@@ -67,11 +79,17 @@ def adapt_to(programmer: Programmer, pool: Pool, support: Array, second_order: b
         env = ProgramVectorEnv(pool.linker.graph, [problems[row] for row in rows], len(rows) * samples)
 
         def loss(shift: Shift, step: int) -> Tensor:
-            played = rollouts(programmer, env, samples, step, shift.detach())
+            played = rollouts(programmer, env, range(samples), step, shift.detach())
             with torch.set_grad_enabled(second_order):
                 logits = programmer(played)
             forest, logits_at = shifted(played, logits)
             return (present * reinforce_loss(forest, logits_at(shift))).sum()
 
     keys, chosen = programmer.keys(lessons), tensor(rows, device)
-    return adapt(Keys(keys.rows[chosen], keys.values[chosen] * present[:, None]), len(support), loss, settings.adapt, second_order)
+    return adapt(
+        Keys(keys.rows[chosen], keys.values[chosen] * present[:, None]),
+        len(support),
+        loss,
+        settings.adapt,
+        second_order,
+    )

@@ -16,10 +16,18 @@ FEWEST_TO_JUDGE = 10
 
 def report(what: str, places: Sequence[str], total: int) -> None:
     if places:
-        log.warning("%s of %s questions %s: %s", f"{len(places):,}", f"{total:,}", what, "; ".join(places[:EXAMPLES]) + "; ..." * (len(places) > EXAMPLES))
+        log.warning(
+            "%s of %s questions %s: %s",
+            f"{len(places):,}",
+            f"{total:,}",
+            what,
+            "; ".join(places[:EXAMPLES]) + "; ..." * (len(places) > EXAMPLES),
+        )
 
 
-def audit(index: LabelIndex, questions: Sequence[Question], answers: bool = True, quiet: bool = False) -> None:
+def audit(
+    index: LabelIndex, questions: Sequence[Question], answers: bool = True, quiet: bool = False
+) -> None:
     """Such questions are still answered: an unknown id has no edges."""
     annotations, unknown_answers, strangers, judged = [], [], 0, 0
     for question in questions:
@@ -34,7 +42,9 @@ def audit(index: LabelIndex, questions: Sequence[Question], answers: bool = True
         if missing:
             unknown_answers.append(f"{place} ({missing[0]})")
         judged += bool(question.entities or (gold and gold.size))
-        strangers += 0 < len(entities) == len(question.entities or ()) or bool(gold and 0 < len(missing) == gold.size)
+        strangers += 0 < len(entities) == len(question.entities or ()) or bool(
+            gold and 0 < len(missing) == gold.size
+        )
     if judged >= FEWEST_TO_JUDGE and 2 * strangers > judged:
         raise InputError(
             f"these questions seem to be about another KB: for {strangers:,} of {judged:,} this one has none of the "

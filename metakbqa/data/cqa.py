@@ -12,7 +12,9 @@ from metakbqa.data.records import booleans, constant, items
 
 FIELD_FILE = re.compile(r"(qa_\d+)_(\w+)\.txt")
 OFFICIAL_TRAIN = "944K"
-SIMPLE, LOGICAL, VERIFICATION, QUANTITATIVE, COMPARATIVE, QUANTITATIVE_COUNT, COMPARATIVE_COUNT = CATEGORIES = (
+SIMPLE, LOGICAL, VERIFICATION, QUANTITATIVE, COMPARATIVE, QUANTITATIVE_COUNT, COMPARATIVE_COUNT = (
+    CATEGORIES
+) = (
     "Simple Question (Direct)",
     "Logical Reasoning (All)",
     "Verification (Boolean) (All)",
@@ -47,7 +49,11 @@ def _aligned(files: Mapping[str, Entry]) -> dict[str, list[str]]:
     fields = {name: [line.strip() for line in files[name].lines()] for name in wanted if name in files}
     count = max((at for at, line in enumerate(fields["context_utterance"], 1) if line), default=0)
     for name, lines in fields.items():
-        if len(lines) == count - 1 and not "".join(files[name].lines()).rpartition("\n")[2] and name.endswith(("ints", "bools")):
+        if (
+            len(lines) == count - 1
+            and not "".join(files[name].lines()).rpartition("\n")[2]
+            and name.endswith(("ints", "bools"))
+        ):
             lines.append("")  # an empty last list, saved without a final line break
         if len(lines) < count or any(lines[count:]):
             raise InputError(
@@ -66,17 +72,35 @@ def read_aligned(files: Mapping[str, Entry]) -> Iterator[Question]:
         if not any(cells):
             continue
         row, where = dict(zip(fields, cells, strict=True)), f"{source.where}:{at + 1}"
-        entities, relations, types, numbers = (items(row[name]) if name in row else None for name in (*_ANNOTATIONS, "context_ints"))
+        entities, relations, types, numbers = (
+            items(row[name]) if name in row else None for name in (*_ANNOTATIONS, "context_ints")
+        )
         category = sys.intern(row.get("state", ""))
-        kind = category.lower() or ("count" if row.get("response_ints") else "verification" * bool(row.get("response_bools")))
+        kind = category.lower() or (
+            "count" if row.get("response_ints") else "verification" * bool(row.get("response_bools"))
+        )
         field = _RESPONSES[2 if "verification" in kind else 1 if "count" in kind else 0]
         answer: Known | None = None
         if field in row:
             answer, place = items(row[field]), f"{files[field].where}:{at + 1}"
             if field != "response_entities":
-                answer = _sum(answer, place) if field == "response_ints" else _checks(answer, len(entities or ()), place)
+                answer = (
+                    _sum(answer, place)
+                    if field == "response_ints"
+                    else _checks(answer, len(entities or ()), place)
+                )
         constants = None if numbers is None else tuple(constant(number, where) for number in numbers)
-        yield Question(row["context_utterance"], answer, f"{folder}#{at}", entities, relations, types, constants, category or None, where)
+        yield Question(
+            row["context_utterance"],
+            answer,
+            f"{folder}#{at}",
+            entities,
+            relations,
+            types,
+            constants,
+            category or None,
+            where,
+        )
 
 
 def _stands_alone(turn: Mapping[str, Any]) -> bool:
@@ -92,12 +116,31 @@ def read_dialog(turns: list[dict[str, Any]], entry: Entry) -> Iterator[Question]
     for at, (turn, reply) in enumerate(zip(turns[::2], turns[1::2], strict=False)):
         if not _stands_alone(turn):
             continue
-        category, said, where = turn["question-type"], reply.get("utterance", ""), f"{entry.where}: turn {at + 1}"
-        entities, relations, types = (tuple(map(sys.intern, turn[name])) if name in turn else None for name in ("entities_in_utterance", "relations", "type_list"))
-        answer: Known | None = tuple(map(sys.intern, reply["all_entities"])) if "all_entities" in reply else None
+        category, said, where = (
+            turn["question-type"],
+            reply.get("utterance", ""),
+            f"{entry.where}: turn {at + 1}",
+        )
+        entities, relations, types = (
+            tuple(map(sys.intern, turn[name])) if name in turn else None
+            for name in ("entities_in_utterance", "relations", "type_list")
+        )
+        answer: Known | None = (
+            tuple(map(sys.intern, reply["all_entities"])) if "all_entities" in reply else None
+        )
         if category == VERIFICATION:
             answer = _checks(tuple(re.findall(r"\b(?:YES|NO)\b", said)), len(entities or ()), where)
         elif category in (QUANTITATIVE_COUNT, COMPARATIVE_COUNT):
             answer = _sum(tuple(re.findall(r"(?:^| and )(\d+)\b", said)), where)
         name = "#".join([*entry.parts[-3:], str(at)]).replace(".json", "")
-        yield Question(turn.get("utterance", ""), answer, name, entities, relations, types, None, sys.intern(category), where)
+        yield Question(
+            turn.get("utterance", ""),
+            answer,
+            name,
+            entities,
+            relations,
+            types,
+            None,
+            sys.intern(category),
+            where,
+        )

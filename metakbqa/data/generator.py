@@ -27,7 +27,15 @@ from metakbqa.data.value_templates import ValueTemplates
 MULTI_HOP, VALUES = "Multi-hop", "Values"
 MAX_ANSWER = 3_000  # entities
 _TRIES = 30
-_OPENINGS = ("do you know", "can you tell me", "I wonder", "I'd like to know", "please tell me", "hey,", "quick question:")
+_OPENINGS = (
+    "do you know",
+    "can you tell me",
+    "I wonder",
+    "I'd like to know",
+    "please tell me",
+    "hey,",
+    "quick question:",
+)
 _CLOSINGS = (" please", " exactly", " these days", " right now", " again", " officially")
 
 
@@ -53,7 +61,9 @@ def _kinds(make: ValueTemplates) -> list[tuple[str, float, Callable[[], Worded]]
     ]
 
 
-def _annotations(kb: Store, program: Program) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...], tuple[float, ...]]:
+def _annotations(
+    kb: Store, program: Program
+) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...], tuple[float, ...]]:
     """Each element once for each role that it plays, sorted, so that the order tells nothing."""
     entities, relations, types, numbers = set(), [], [], []
     for definition, args in program:
@@ -96,7 +106,9 @@ def generate(source: Source = None, count: int = 9_600, seed: int = 0) -> list[Q
                 if state.phase is Phase.SET and len(state.members) > MAX_ANSWER:
                     continue
                 if (answer := read_answer(value(kb, state), "")) is not None and text not in questions:
-                    questions[text] = Question(text, answer, f"generated-{len(questions)}", *_annotations(kb, program), category)
+                    questions[text] = Question(
+                        text, answer, f"generated-{len(questions)}", *_annotations(kb, program), category
+                    )
                     break
     if not questions:
         raise InputError("the KB has no facts that a question could be worded from")

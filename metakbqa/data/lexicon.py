@@ -18,12 +18,18 @@ def _graded(*adjectives: str) -> tuple[tuple[str, str, str], ...]:
         if word.startswith("-"):
             forms.append((word[1:], f"less {word[1:]}", f"least {word[1:]}"))
         else:
-            forms.append((word, f"more {word}", f"most {word}") if len(word) > 5 else (word, f"{root}er", f"{root}est"))
+            forms.append(
+                (word, f"more {word}", f"most {word}") if len(word) > 5 else (word, f"{root}er", f"{root}est")
+            )
     return tuple(forms)
 
 
 MEASURES = (
-    Measure(("area", "size", "radius", "diameter", "population", "capacity", "mass"), _graded("large", "big"), _graded("small")),
+    Measure(
+        ("area", "size", "radius", "diameter", "population", "capacity", "mass"),
+        _graded("large", "big"),
+        _graded("small"),
+    ),
     Measure(("population",), _graded("populous", "populated"), _graded("-populous", "-populated")),
     Measure(("height", "elevation", "altitude"), _graded("tall", "high"), _graded("short", "low")),
     Measure(("length", "duration", "runtime", "pages"), _graded("long"), _graded("short")),
@@ -38,7 +44,18 @@ UNITS = {
     "population": ("people", "inhabitants", "residents"),
     "area": ("square kilometres", "square kilometers", "square km", "km2"),
 }
-PARTICIPLES = {"speak": "spoken", "write": "written", "make": "made", "hold": "held", "know": "known", "sing": "sung", "teach": "taught", "build": "built", "lead": "led", "win": "won"}
+PARTICIPLES = {
+    "speak": "spoken",
+    "write": "written",
+    "make": "made",
+    "hold": "held",
+    "know": "known",
+    "sing": "sung",
+    "teach": "taught",
+    "build": "built",
+    "lead": "led",
+    "win": "won",
+}
 PAST = {"written": "wrote", "spoken": "spoke", "sung": "sang"}
 SYNONYMS = (
     ("author", "writer", "written by"),

@@ -14,7 +14,12 @@ from kb.text import WORD, fold
 MAX_CHARACTERS = 2_000
 Ids = tuple[str, ...]
 Known = tuple[str, ...] | tuple[bool, ...] | int | float
-_LIMITS = {"entities": MAX_ENTITIES, "relations": MAX_RELATIONS, "types": MAX_TYPES - 1, "numbers": MAX_CONSTANTS}
+_LIMITS = {
+    "entities": MAX_ENTITIES,
+    "relations": MAX_RELATIONS,
+    "types": MAX_TYPES - 1,
+    "numbers": MAX_CONSTANTS,
+}
 
 
 class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -32,8 +37,12 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     def __post_init__(self) -> None:
         place = f"{self.where}: " if self.where else ""
-        if len(self.question) > MAX_CHARACTERS or (len(self.question) > 2 * MAX_WORDS and len(WORD.findall(self.question)) > MAX_WORDS):
-            raise InputError(f"{place}a question has at most {MAX_WORDS} words and {MAX_CHARACTERS:,} characters")
+        if len(self.question) > MAX_CHARACTERS or (
+            len(self.question) > 2 * MAX_WORDS and len(WORD.findall(self.question)) > MAX_WORDS
+        ):
+            raise InputError(
+                f"{place}a question has at most {MAX_WORDS} words and {MAX_CHARACTERS:,} characters"
+            )
         if not self.question.strip():
             raise InputError(f"{place}the question is empty")
         if isinstance(self.answer, float) and not math.isfinite(self.answer):

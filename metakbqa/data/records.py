@@ -14,7 +14,10 @@ from kb.values import DAY, read_number
 from metakbqa.data.question import Known, Question
 
 _FIELDS = ("question", "answer", "id", "entities", "relations", "types", "numbers", "category")
-_COLUMNS = {name: (name,) for name in _FIELDS} | {"question": ("question", "questions"), "answer": ("answer", "answers")}
+_COLUMNS = {name: (name,) for name in _FIELDS} | {
+    "question": ("question", "questions"),
+    "answer": ("answer", "answers"),
+}
 _BOOLEANS = {"yes": True, "true": True, "no": False, "false": False}
 _TOPIC = re.compile(r"\[(.+)\]")
 
@@ -119,4 +122,6 @@ def read_text(entry: Entry) -> Iterator[Question]:
         topic = _TOPIC.search(text)
         answer = (items(cells[0]) if topic else answer_from_text(cells[0])) if cells else None
         entities = (topic[1],) if topic else None
-        yield Question(_TOPIC.sub(r"\1", text).strip(), answer, entities=entities, category=category, where=where)
+        yield Question(
+            _TOPIC.sub(r"\1", text).strip(), answer, entities=entities, category=category, where=where
+        )

@@ -33,14 +33,21 @@ class Sampler:
 
     def _symmetric(self, relation: int) -> bool:
         sources, targets = (ends[:: len(ends) // 50 + 1].tolist() for ends in self.kb.edges(relation))
-        return sum(source in self.kb.neighbours(target, relation) for source, target in zip(sources, targets, strict=True)) > 0.9 * len(sources)
+        return sum(
+            source in self.kb.neighbours(target, relation)
+            for source, target in zip(sources, targets, strict=True)
+        ) > 0.9 * len(sources)
 
     def _is_only_link(self, source_type: int, hop: Hop) -> bool:
         """Whether this is the relation with by far the most edges between the two types."""
         kb = self.kb
         if ANY in (source_type, hop.type) or source_type == hop.type:
             return False
-        sizes = {r: len(self.graph.table(source_type, r, hop.type).pairs) for r in self.links if source_type in kb.source_types(r) and kb.leads_to(r, hop.type)}
+        sizes = {
+            r: len(self.graph.table(source_type, r, hop.type).pairs)
+            for r in self.links
+            if source_type in kb.source_types(r) and kb.leads_to(r, hop.type)
+        }
         return 3 * sizes.get(hop.relation, 0) > 2 * sum(sizes.values())
 
     def edge(self, relation: int | None = None) -> tuple[int, Hop, int]:
@@ -62,7 +69,11 @@ class Sampler:
         if chance < 0.1 and type_ != ANY:
             peer = self.pick(self.kb.members(type_))
         else:
-            peer = self.pick(self.kb.neighbours(target, hop.relation ^ 1) if chance < 0.6 else self.kb.edges(hop.relation)[0])
+            peer = self.pick(
+                self.kb.neighbours(target, hop.relation ^ 1)
+                if chance < 0.6
+                else self.kb.edges(hop.relation)[0]
+            )
         if peer == node:
             raise NoLuck
         return peer

@@ -45,7 +45,11 @@ class Splits:
         self.name, self._given = str(path), []
         found = sorted(entries(path), key=_natural)
         if path.is_dir() or path.suffix.lower() == ".zip":
-            found = [entry for entry in found if entry.suffix in (*_READERS, ".json") and not _NOT_QUESTIONS.match(entry.name)]
+            found = [
+                entry
+                for entry in found
+                if entry.suffix in (*_READERS, ".json") and not _NOT_QUESTIONS.match(entry.name)
+            ]
             for depth in range(max((len(entry.parts) for entry in found), default=0)):
                 for entry in found:
                     if depth < len(entry.parts) and (split := _SPLIT.match(entry.parts[depth])):
@@ -61,14 +65,21 @@ class Splits:
         """The first of these splits that there is, or else the whole."""
         split = next((split for split in (*splits, "whole") if split in self._files), None)
         if split is None and self._files:
-            raise InputError(f"{self.name} has no {' or '.join(splits)} split, only {' and '.join(self._files)}")
+            raise InputError(
+                f"{self.name} has no {' or '.join(splits)} split, only {' and '.join(self._files)}"
+            )
         self._dialogs = 0
         questions = list(self._questions(self._files[split])) if split else self._given
         if not questions:
             raise InputError(f"{self.name}: found no questions")
         if self._dialogs:
             official = f" (the official train split has {cqa.OFFICIAL_TRAIN})" * (split == "train")
-            log.info("rebuilt %s CQA questions from %s CSQA dialogs%s", f"{len(questions):,}", f"{self._dialogs:,}", official)
+            log.info(
+                "rebuilt %s CQA questions from %s CSQA dialogs%s",
+                f"{len(questions):,}",
+                f"{self._dialogs:,}",
+                official,
+            )
         return questions
 
     def _questions(self, files: list[Entry]) -> Iterator[Question]:
@@ -81,7 +92,9 @@ class Splits:
             elif entry.suffix in _READERS:
                 yield from _READERS[entry.suffix](entry)
             else:
-                raise InputError(f"{entry.where}: questions are read from {', '.join(_READERS)} and .json files")
+                raise InputError(
+                    f"{entry.where}: questions are read from {', '.join(_READERS)} and .json files"
+                )
         for fields in folders.values():
             yield from cqa.read_aligned(fields)
 
@@ -93,7 +106,9 @@ class Splits:
             return
         listed = records.decode_json(text, entry.where)
         if not (listed and isinstance(listed[0], dict) and "utterance" in listed[0]):
-            yield from (records.from_mapping(item, f"{entry.where}: item {at}") for at, item in enumerate(listed, 1))
+            yield from (
+                records.from_mapping(item, f"{entry.where}: item {at}") for at, item in enumerate(listed, 1)
+            )
             return
         self._dialogs += 1
         try:

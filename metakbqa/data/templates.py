@@ -1,13 +1,8 @@
 """The kinds of generated question. Each method draws a program, and words it."""
 
-import numpy as np
-
 from envs import actions
 from envs.actions import Action, Program
 from kb.store import ANY
-from kb.text import in_words
-from kb.values import YEAR, Kind
-from metakbqa.data import lexicon
 from metakbqa.data.phrasing import Hop, Phrasing, inflect
 from metakbqa.data.sampling import NoLuck, Sampler
 from metakbqa.linking.english import number_word, plural
@@ -22,7 +17,12 @@ BOUNDS = {
     "=": ("exactly", "exactly", "just", "only"),
     "~": ("about", "around", "approximately", "roughly"),
 }
-_THAN = {">": ("more {} than", "a greater number of {} than"), "<": ("fewer {} than", "less {} than"), "=": ("the same number of {} as", "as many {} as"), "~": ("about as many {} as", "roughly the same number of {} as")}
+_THAN = {
+    ">": ("more {} than", "a greater number of {} than"),
+    "<": ("fewer {} than", "less {} than"),
+    "=": ("the same number of {} as", "as many {} as"),
+    "~": ("about as many {} as", "roughly the same number of {} as"),
+}
 
 
 class Templates:
@@ -43,7 +43,9 @@ class Templates:
         return self._chance(0.05 if self.draw.is_single(hop.relation) else 0.75)
 
     def _phrase(self, source: int, hop: Hop, x: str, many: bool, adjective: str = "") -> tuple[str, int]:
-        plain = not self.draw.is_single(hop.relation) and self.draw.is_only_link(self.draw.type_of(source), hop)
+        plain = not self.draw.is_single(hop.relation) and self.draw.is_only_link(
+            self.draw.type_of(source), hop
+        )
         return self.say.phrase(hop, x, many, adjective, plain)
 
     def _which(self, type_: int, predicate: str, many: bool, count: bool = False) -> str:
@@ -57,23 +59,47 @@ class Templates:
         if chance < 0.4:
             phrase, type_ = self._phrase(source, hop, x, many)
             bare = phrase.removeprefix("the ")
-            counted = self.any(f"what is the number of {bare}?", f"count {phrase}.", f"how many {bare} are there?")
+            counted = self.any(
+                f"what is the number of {bare}?", f"count {phrase}.", f"how many {bare} are there?"
+            )
             return counted if count else say.request(phrase, many), type_
         if many and chance < 0.6 and forward and name.form == "noun":
-            return f"{'how many' if count else self.any('which', 'what')} {plural(name.text)} does {x} have?", ANY
+            return (
+                f"{'how many' if count else self.any('which', 'what')} {plural(name.text)} does {x} have?",
+                ANY,
+            )
         if many and chance < 0.55 and self.draw.is_only_link(self.draw.type_of(source), hop):
-            return self._which(hop.type, self.any(f"does {x} have", f"are there in {x}", f"are in {x}"), many, count), hop.type
+            return self._which(
+                hop.type, self.any(f"does {x} have", f"are there in {x}", f"are in {x}"), many, count
+            ), hop.type
         *head, last = name.text.split()
-        if chance < 0.65 and name.form != "verb" and hop.type != ANY and (forward == (name.form == "complement")):
+        if (
+            chance < 0.65
+            and name.form != "verb"
+            and hop.type != ANY
+            and (forward == (name.form == "complement"))
+        ):
             things = f"{'how many' if count else self.any('which', 'what')} {say.type(hop.type, many)}"
             if name.form == "noun":
                 link = self.any("of", "in")
-                return self.any(f"{link} {things} is {x} the {name.text}?", f"{x} is the {name.text} {link} {things}?", f"{things} is {x} the {name.text} of?"), hop.type
-            found = [f"{last} {things} {self.any('can I find', 'would you find')} {x}?", f"where is {x} {' '.join(head)}?"] * (last == "in" and not count)
-            text = self.any(f"{last} {things} is {x} {' '.join(head)}?", f"{x} is {name.text} {things}?", *found)
+                return self.any(
+                    f"{link} {things} is {x} the {name.text}?",
+                    f"{x} is the {name.text} {link} {things}?",
+                    f"{things} is {x} the {name.text} of?",
+                ), hop.type
+            found = [
+                f"{last} {things} {self.any('can I find', 'would you find')} {x}?",
+                f"where is {x} {' '.join(head)}?",
+            ] * (last == "in" and not count)
+            text = self.any(
+                f"{last} {things} is {x} {' '.join(head)}?", f"{x} is {name.text} {things}?", *found
+            )
             return text, ANY if text.startswith("where") else hop.type
         if not count and not forward and name.form == "verb" and not head and chance < 0.55:
-            return self.any(f"where do {self.any('they', 'people')} {name.text} {x}?", f"where is {x} {inflect(name.text, 'ed')}?"), ANY
+            return self.any(
+                f"where do {self.any('they', 'people')} {name.text} {x}?",
+                f"where is {x} {inflect(name.text, 'ed')}?",
+            ), ANY
         if not count and (hop.type == ANY or chance > 0.88):
             return f"{self.any('what', 'who')} {say.predicate(hop.relation, x, False)}?", ANY
         return self._which(hop.type, say.predicate(hop.relation, x, many), many, count), hop.type
@@ -86,14 +112,23 @@ class Templates:
         source, hop, target = self.draw.edge()
         sources = [self.draw.peer(source, hop, target) if self._chance(0.15) else source]
         if not count and self.draw.is_single(hop.relation) and self._chance(0.15):
-            sources = list(dict.fromkeys([source, *(self.draw.edge(hop.relation)[0] for _ in range(self.random.randint(1, 3)))]))
+            sources = list(
+                dict.fromkeys(
+                    [source, *(self.draw.edge(hop.relation)[0] for _ in range(self.random.randint(1, 3)))]
+                )
+            )
         text, type_ = self._ask(source, hop, self._listed(sources, "and"), count)
-        steps = [self._step(actions.unite if at else actions.select, node, hop.relation, type_) for at, node in enumerate(sources)]
+        steps = [
+            self._step(actions.unite if at else actions.select, node, hop.relation, type_)
+            for at, node in enumerate(sources)
+        ]
         return text, (*steps, *[COUNT] * count)
 
     def logical(self, count: bool = False) -> Worded:
         say, (first, hop, target) = self.say, self.draw.edge()
-        definition = self.random.choice([actions.unite, actions.intersect, actions.intersect, actions.subtract])
+        definition = self.random.choice(
+            [actions.unite, actions.intersect, actions.intersect, actions.subtract]
+        )
         if self._chance(0.5):
             if definition is not actions.unite and self.draw.is_single(hop.relation) and self._chance(0.7):
                 raise NoLuck
@@ -101,7 +136,12 @@ class Templates:
             a, b = say.entity(first), say.entity(second)
             joined = {
                 actions.unite: (f"{a} or {b}", f"either {a} or {b}"),
-                actions.intersect: (f"both {a} and {b}", f"both {a} and {b}", f"{a} as well as {b}", *[f"{a} and {b}"] * (not self.draw.is_single(relation))),
+                actions.intersect: (
+                    f"both {a} and {b}",
+                    f"both {a} and {b}",
+                    f"{a} as well as {b}",
+                    *[f"{a} and {b}"] * (not self.draw.is_single(relation)),
+                ),
                 actions.subtract: (f"{a} but not {b}", f"{a} and not {b}"),
             }
             text, type_ = self._ask(first, hop, self.any(*joined[definition]), count)
@@ -113,13 +153,26 @@ class Templates:
             if definition is not actions.unite and self._chance(0.6):
                 phrase, type_ = self._phrase(first, hop, say.entity(first), True)
                 opening = "how many" if count else self.any("which", "what")
-                subject = phrase.removeprefix("the ") if phrase.startswith("the ") and self._chance(0.8) else f"of {phrase}"
+                subject = (
+                    phrase.removeprefix("the ")
+                    if phrase.startswith("the ") and self._chance(0.8)
+                    else f"of {phrase}"
+                )
                 text = f"{opening} {subject} {say.predicate(relation, say.entity(second), True, negated)}?"
             else:
-                link, type_ = "or" if definition is actions.unite else self.any("and", "but" if negated else "and also"), hop.type
+                link, type_ = (
+                    "or"
+                    if definition is actions.unite
+                    else self.any("and", "but" if negated else "and also"),
+                    hop.type,
+                )
                 both = f"{say.predicate(hop.relation, say.entity(first), True)} {link} {say.predicate(relation, say.entity(second), True, negated)}"
                 text = self._which(type_, both, True, count)
-        return text, (self._step(actions.select, first, hop.relation, type_), self._step(definition, second, relation, type_), *[COUNT] * count)
+        return text, (
+            self._step(actions.select, first, hop.relation, type_),
+            self._step(definition, second, relation, type_),
+            *[COUNT] * count,
+        )
 
     def verification(self) -> Worded:
         source, hop, target = self.draw.edge(self.draw.pick(self.draw.links) & ~1)
@@ -131,10 +184,17 @@ class Templates:
         a, b, name = self.say.entity(source), self._listed(checked, "and"), self.say.some_name(hop.relation)
         text = self.say.statement(hop.relation, a, b, len(checked) > 1)
         if len(checked) == 1 and self.draw.symmetric(hop.relation) and self._chance(0.3):
-            text = f"are {a} and {b} {plural(name.text)}?" if name.form == "noun" else f"{'do' if name.form == 'verb' else 'are'} {a} and {b} {name.text} each other?"
+            text = (
+                f"are {a} and {b} {plural(name.text)}?"
+                if name.form == "noun"
+                else f"{'do' if name.form == 'verb' else 'are'} {a} and {b} {name.text} each other?"
+            )
         elif name.form == "complement" and self.kb.types_of(source) and self._chance(0.15):
             text = f"is {a} a {self.say.type(self.draw.type_of(source), False)} {name.text} {b}?"
-        return text, (Action(actions.select, (source, hop.relation, ANY)), *(Action(actions.check, (node,)) for node in checked))
+        return text, (
+            Action(actions.select, (source, hop.relation, ANY)),
+            *(Action(actions.check, (node,)) for node in checked),
+        )
 
     def _counting(self, amount: str, many: bool, source: int, hop: Hop, count: bool) -> tuple[str, Program]:
         """Asks which keys have an amount of neighbours. `amount` has a {} for the things counted."""
@@ -142,12 +202,20 @@ class Templates:
         noun = None if hop.relation & 1 else say.name(hop.relation, "noun")
         have = "have" if many else "has"
         if noun and self._chance(0.6):
-            predicate, type_ = f"{have} {amount.format(noun.text if amount.endswith((' 1 {}', ' one {}')) else plural(noun.text))}", ANY
+            predicate, type_ = (
+                f"{have} {amount.format(noun.text if amount.endswith((' 1 {}', ' one {}')) else plural(noun.text))}",
+                ANY,
+            )
         else:
-            things, type_ = amount.format("other " * (keys == hop.type and self._chance(0.2)) + say.type(hop.type, True)), hop.type
+            things, type_ = (
+                amount.format("other " * (keys == hop.type and self._chance(0.2)) + say.type(hop.type, True)),
+                hop.type,
+            )
             plain = self.draw.is_only_link(keys, hop) and self._chance(0.6)
             predicate = f"{have} {things}" if plain else say.predicate(hop.relation ^ 1, things, many)
-        return self._which(keys, predicate, many, count), (self._step(actions.select_all, keys, hop.relation, type_),)
+        return self._which(keys, predicate, many, count), (
+            self._step(actions.select_all, keys, hop.relation, type_),
+        )
 
     def _fanning_edge(self) -> tuple[int, Hop, int]:
         source, hop, _ = self.draw.edge()
@@ -159,16 +227,28 @@ class Templates:
         source, hop, size = self._fanning_edge()
         if not count and self._chance(0.4):
             most = self._chance(0.65)
-            amount = self.any("the most {}", "the most {}", "the largest number of {}", "the highest number of {}") if most else self.any("the fewest {}", "the least {}", "the smallest number of {}")
+            amount = (
+                self.any("the most {}", "the most {}", "the largest number of {}", "the highest number of {}")
+                if most
+                else self.any("the fewest {}", "the least {}", "the smallest number of {}")
+            )
             text, table = self._counting(amount, self._chance(0.2), source, hop, count)
             return text, (*table, Action(actions.arg_max if most else actions.arg_min))
         sign, size = self.random.choice([*BOUNDS, ">"]), max(1, size - self.random.randrange(3))
-        text, table = self._counting(f"{self.any(*BOUNDS[sign])} {self.any(str(size), number_word(size))} {{}}", True, source, hop, count)
+        text, table = self._counting(
+            f"{self.any(*BOUNDS[sign])} {self.any(str(size), number_word(size))} {{}}",
+            True,
+            source,
+            hop,
+            count,
+        )
         return text, (*table, Action(actions.compare, (sign, float(size))), *[COUNT] * count)
 
     def comparative(self, count: bool = False) -> Worded:
         (source, hop, _), sign = self._fanning_edge(), self.random.choice([*_THAN, ">", "<"])
-        rival = self.say.entity(source).replace("{", "{{").replace("}", "}}") + self.any("", "", "", " does", " has")
+        rival = self.say.entity(source).replace("{", "{{").replace("}", "}}") + self.any(
+            "", "", "", " does", " has"
+        )
         text, table = self._counting(f"{self.any(*_THAN[sign])} {rival}", True, source, hop, count)
         return text, (*table, Action(actions.compare, (sign, source)), *[COUNT] * count)
 
@@ -186,7 +266,11 @@ class Templates:
     def everything(self) -> Worded:
         type_, count = self.draw.pick(list(self.kb.types)), self._chance(0.5)
         things = self.say.type(type_, True) + self.any("", "", " in the world", " in total")
-        text = f"how many {things.replace(' in', ' are there in') if ' in' in things else things + self.any(' are there', ' exist')}?" if count else self.say.request(f"the {things}", True)
+        text = (
+            f"how many {things.replace(' in', ' are there in') if ' in' in things else things + self.any(' are there', ' exist')}?"
+            if count
+            else self.say.request(f"the {things}", True)
+        )
         return text, (Action(actions.everything, (type_,)), *[COUNT] * count)
 
     def multi_hop(self) -> Worded:
@@ -196,18 +280,29 @@ class Templates:
         previous = source
         for last in (False, True) if self._chance(0.2) else (True,):
             x, type_ = self._phrase(previous, hop, x, self._many(hop))
-            steps.append(self._step(actions.follow, hop.relation, type_) if steps else self._step(actions.select, source, hop.relation, type_))
+            steps.append(
+                self._step(actions.follow, hop.relation, type_)
+                if steps
+                else self._step(actions.select, source, hop.relation, type_)
+            )
             if onward.relation == hop.relation ^ 1 and self.draw.is_single(onward.relation):
                 raise NoLuck  # it would lead straight back
             if not last:
                 previous, hop, node, (onward, target) = node, onward, target, self.draw.onward(target)
-        count, returns = self._chance(0.12), len(steps) == 1 and onward.relation == hop.relation ^ 1 and self._chance(0.6)
+        count, returns = (
+            self._chance(0.12),
+            len(steps) == 1 and onward.relation == hop.relation ^ 1 and self._chance(0.6),
+        )
         text, type_ = self._ask(node, onward, x, count)
         steps.append(self._step(actions.follow, onward.relation, type_))
         if returns and (name := self.say.name(hop.relation, "noun")) and not hop.relation & 1:
             same = self.any(f"have the same {name.text} as", f"share a {name.text} with")
             text = self._which(onward.type, f"{same} {self.say.entity(source)}", True, count)
-            steps = [self._step(actions.select, source, hop.relation, ANY), self._step(actions.follow, *onward), Action(actions.drop, (source,))]
+            steps = [
+                self._step(actions.select, source, hop.relation, ANY),
+                self._step(actions.follow, *onward),
+                Action(actions.drop, (source,)),
+            ]
         return text, (*steps, *[COUNT] * count)
 
     def within(self) -> Worded:
@@ -220,4 +315,7 @@ class Templates:
         if own or onward.relation & 1 or hop.type == ANY or self.draw.symmetric(onward.relation):
             raise NoLuck
         text, type_ = self._ask(node, onward, self.say.entity(source))
-        return text, (self._step(actions.select, source, hop.relation, ANY), self._step(actions.follow, onward.relation, type_))
+        return text, (
+            self._step(actions.select, source, hop.relation, ANY),
+            self._step(actions.follow, onward.relation, type_),
+        )

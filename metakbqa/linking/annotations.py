@@ -12,7 +12,11 @@ from metakbqa.linking.sentence import Mention, Sentence, covered
 def resolve(index: LabelIndex, name: str) -> int:
     """The node with this id, or else the best connected one with this label, or an `Unknown`."""
     node = index.kb.find(name)
-    return node if node >= 0 else max(index.named(name), key=lambda n: len(index.kb.relations_of(n)), default=node)
+    return (
+        node
+        if node >= 0
+        else max(index.named(name), key=lambda n: len(index.kb.relations_of(n)), default=node)
+    )
 
 
 def resolve_relation(index: LabelIndex, name: str) -> int:
@@ -23,18 +27,30 @@ def resolve_relation(index: LabelIndex, name: str) -> int:
 
 def resolve_type(index: LabelIndex, name: str) -> int | None:
     node = index.kb.find(name)
-    return node if node in index.kb.types else next((n for n in index.named(name) if n in index.kb.types), None)
+    return (
+        node if node in index.kb.types else next((n for n in index.named(name) if n in index.kb.types), None)
+    )
 
 
-def place_entities(kb: Store, sentence: Sentence, nodes: Sequence[int], nouns: list[Mention]) -> tuple[list[Mention], list[Mention]]:
+def place_entities(
+    kb: Store, sentence: Sentence, nodes: Sequence[int], nouns: list[Mention]
+) -> tuple[list[Mention], list[Mention]]:
     """The entities' mentions, and the capitalised runs that may name those which were not found."""
     placed, taken = [], 0
     for node in sorted(nodes, key=lambda node: (-len(kb.label(node)), node, kb.id(node))):
         found = [
-            (any(noun.span != m.span == noun.span & m.span for noun in nouns), sentence.written[m.start : m.end] != written, at, -m.start * name.islower(), m)
+            (
+                any(noun.span != m.span == noun.span & m.span for noun in nouns),
+                sentence.written[m.start : m.end] != written,
+                at,
+                -m.start * name.islower(),
+                m,
+            )
             for at, name in enumerate(kb.spellings(node))
             for written in [WORD.findall(name)]
-            for m in (Mention(node, *place) for place in sentence.occurrences([fold(word) for word in written]))
+            for m in (
+                Mention(node, *place) for place in sentence.occurrences([fold(word) for word in written])
+            )
             if not m.span & taken
         ]
         placed.append(min(found)[-1] if found else Mention(node))

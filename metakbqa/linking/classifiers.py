@@ -45,7 +45,9 @@ class Lexicon:
 
     def logits(self, grams: Array) -> Array:
         known = self.grams.searchsorted(grams[among(grams, self.grams)])
-        return np.asarray(self.weights[known].sum(0, dtype=np.float32) / np.sqrt(len(grams)) + self.weights[-1])
+        return np.asarray(
+            self.weights[known].sum(0, dtype=np.float32) / np.sqrt(len(grams)) + self.weights[-1]
+        )
 
     @staticmethod
     def fit(wordings: Sequence[Array], labels: Sequence[set[int]]) -> "Lexicon":
@@ -58,10 +60,14 @@ class Lexicon:
 
         lengths, flat = np.array([len(wording) for wording in wordings]), np.concatenate(wordings)
         vocabulary = distinct(flat)
-        matrix = csr_matrix((np.repeat(lengths**-0.5, lengths), vocabulary.searchsorted(flat), offsets_of(lengths)))
+        matrix = csr_matrix(
+            (np.repeat(lengths**-0.5, lengths), vocabulary.searchsorted(flat), offsets_of(lengths))
+        )
         weights = np.zeros((len(vocabulary) + 1, len(classes)), np.float16)
         for column, label in enumerate(classes):
             with warnings.catch_warnings(action="ignore"):  # a few passes rank as well as convergence
-                model = LinearSVC(C=2, tol=0.1, max_iter=15, dual=True, random_state=0).fit(matrix, [label in present for present in labels])
+                model = LinearSVC(C=2, tol=0.1, max_iter=15, dual=True, random_state=0).fit(
+                    matrix, [label in present for present in labels]
+                )
             weights[:, column] = np.append(model.coef_[0], model.intercept_)
         return Lexicon(np.array(classes, np.int32), vocabulary, weights)

@@ -40,22 +40,40 @@ class Doubts:
         if relations and all(relation.score == 1 for relation in relations) and linker.taught:
             return None
         explained = 0
-        for candidate in (*entities, *problem.constants, *(e for e in problem.entities if e.score >= CONFIDENT)):
+        for candidate in (
+            *entities,
+            *problem.constants,
+            *(e for e in problem.entities if e.score >= CONFIDENT),
+        ):
             explained |= candidate.span
-        free = [at for at, word in enumerate(sentence.words) if not explained >> at & 1 and word not in SMALL_TALK]
-        strange = [at for at in free if stem(sentence.words[at]) not in self._familiar and not linker.schema.knows(sentence.words[at])]
+        free = [
+            at for at, word in enumerate(sentence.words) if not explained >> at & 1 and word not in SMALL_TALK
+        ]
+        strange = [
+            at
+            for at in free
+            if stem(sentence.words[at]) not in self._familiar and not linker.schema.knows(sentence.words[at])
+        ]
         anchored = any(isinstance(entity.value, int) and entity.score >= UNLIKELY for entity in entities)
         if strange and (self._strict or not anchored):
             for start, stop in sentence.capitalised(explained):
                 if any(start <= at < stop for at in strange):
                     return f"the KB has no entity named {sentence.source(start, stop)!r}"
-        if strange and (self._strict or min((relation.score for relation in relations), default=0) < UNLIKELY):
+        if strange and (
+            self._strict or min((relation.score for relation in relations), default=0) < UNLIKELY
+        ):
             words = ", ".join(repr(sentence.written[at]) for at in strange[:3])
             return f"the KB has no {'relation or type' if anchored else 'entity, relation or type'} known as {words}"
         if end is None:
             return "the question names no entity or type of the KB"
-        if self._strict and (ignored := self._ignored(problem, path, {stem(sentence.words[at]) for at in free})):
-            subject = f" for {kb.label(entities[0].value)!r}" if anchored and isinstance(entities[0].value, int) else " here"
+        if self._strict and (
+            ignored := self._ignored(problem, path, {stem(sentence.words[at]) for at in free})
+        ):
+            subject = (
+                f" for {kb.label(entities[0].value)!r}"
+                if anchored and isinstance(entities[0].value, int)
+                else " here"
+            )
             return f"the KB has no {ignored!r}{subject}"
         return None
 
@@ -68,9 +86,16 @@ class Doubts:
 
         used: list[Candidate] = [move.relation for move in path if move.relation]
         roots = roots.difference(*(stems(kb.relation_node(relation.value)) for relation in used))
-        reached = {type_ for move in path for node in move.state.members[:1].tolist() for type_ in kb.types_of(node)}
+        reached = {
+            type_ for move in path for node in move.state.members[:1].tolist() for type_ in kb.types_of(node)
+        }
         reached |= {type_.value for move in path for type_ in move.types if type_.value >= 0}
-        reached |= {type_ for move in path if move.entity and isinstance(move.entity.value, int) for type_ in kb.types_of(move.entity.value)}
+        reached |= {
+            type_
+            for move in path
+            if move.entity and isinstance(move.entity.value, int)
+            for type_ in kb.types_of(move.entity.value)
+        }
         if all(len(move.state.members) for move in path):
             roots = roots.difference(*map(stems, reached))
         else:

@@ -64,7 +64,9 @@ class EntityFinder:
 
     def _entities_named(self, key: str) -> tuple[int, ...]:
         kb = self._kb
-        nodes = [node for node in self._index.probe(key)[0][:1000] if kb.relations_of(node) or kb.types_of(node)]
+        nodes = [
+            node for node in self._index.probe(key)[0][:1000] if kb.relations_of(node) or kb.types_of(node)
+        ]
         return tuple(sorted(nodes, key=lambda node: -self.degree(node))[:MAX_NAMESAKES])
 
     def _exact(self, sentence: Sentence) -> Iterator[Find]:
@@ -79,13 +81,25 @@ class EntityFinder:
     def _guesses_for(self, key: str) -> list[tuple[str, float]]:
         """The keys that `key` may be a misspelling, an inflection, or the start or end of."""
         edits = (len(key) >= 5) + (len(key) >= 11)
-        guesses = [(near, 0.9 - 0.1 * distance) for near, distance in self._index.near(key, edits, 3)] if edits else []
+        guesses = (
+            [(near, 0.9 - 0.1 * distance) for near, distance in self._index.near(key, edits, 3)]
+            if edits
+            else []
+        )
         guesses.append((key.removesuffix("s"), 0.8))
         if len(key) >= 4:
-            longer = [found for (found, _), _ in zip(self._index.starting(key + " "), range(50), strict=False)]
-            wholes = [whole for whole in dict.fromkeys([*self._index.ending(key)[:50], *longer]) if self._entities(whole)]
+            longer = [
+                found for (found, _), _ in zip(self._index.starting(key + " "), range(50), strict=False)
+            ]
+            wholes = [
+                whole
+                for whole in dict.fromkeys([*self._index.ending(key)[:50], *longer])
+                if self._entities(whole)
+            ]
             wholes.sort(key=lambda whole: -self.degree(self._entities(whole)[0]))
-            guesses += [(whole, 0.65 if len(wholes) == 1 else 0.55 / (1 + at)) for at, whole in enumerate(wholes[:2])]
+            guesses += [
+                (whole, 0.65 if len(wholes) == 1 else 0.55 / (1 + at)) for at, whole in enumerate(wholes[:2])
+            ]
         return [(guess, fidelity) for guess, fidelity in guesses if self._entities(guess)]
 
     def _inexact(self, sentence: Sentence, exact: list[Find], counts: WordCounts) -> Iterator[Find]:
@@ -93,9 +107,21 @@ class EntityFinder:
         taken, words = 0, sentence.words
         for find in exact:
             taken |= find.span
-        ordinary = [word in FUNCTION_WORDS or counts.get(word, (0, 0))[0] > counts.get(word, (0, 0))[1] or self._schema.knows(word) for word in words]
-        strange = [at for at, word in enumerate(words) if not (taken >> at & 1 or ordinary[at] or word.isdigit())]
-        places = {(start, end) for at in strange[:4] for start in range(max(0, at - 3), at + 1) for end in range(at + 1, min(len(words), start + 4) + 1)}
+        ordinary = [
+            word in FUNCTION_WORDS
+            or counts.get(word, (0, 0))[0] > counts.get(word, (0, 0))[1]
+            or self._schema.knows(word)
+            for word in words
+        ]
+        strange = [
+            at for at, word in enumerate(words) if not (taken >> at & 1 or ordinary[at] or word.isdigit())
+        ]
+        places = {
+            (start, end)
+            for at in strange[:4]
+            for start in range(max(0, at - 3), at + 1)
+            for end in range(at + 1, min(len(words), start + 4) + 1)
+        }
         for start, end in sorted(places):
             if words[start] not in FUNCTION_WORDS and words[end - 1] not in FUNCTION_WORDS:
                 for key, fidelity in self._guesses(" ".join(words[start:end])):
@@ -108,22 +134,44 @@ class EntityFinder:
         finds += self._inexact(sentence, finds, counts) if guess else []
         nouns = self._schema.nouns(sentence, 0)
         capitals = any(word[0].isupper() for word in sentence.written[1:]) and not sentence.text.isupper()
-        likeness = [(named + 0.5) / (plain + named + 0.5) for plain, named in (counts.get(word, (0, 0)) for word in sentence.words)]
+        likeness = [
+            (named + 0.5) / (plain + named + 0.5)
+            for plain, named in (counts.get(word, (0, 0)) for word in sentence.words)
+        ]
         mentions, rows = [], []
         for find in finds:
             start, end, span = find.start, find.end, find.span
             words, written = sentence.words[start:end], sentence.written[start:end]
             capitalised = capitals and any(word[0].isupper() for word in written[not start :])
-            rivals = [other.span for other in finds if other.span != span and other.span & span and other.fidelity > 0.65]
+            rivals = [
+                other.span
+                for other in finds
+                if other.span != span and other.span & span and other.fidelity > 0.65
+            ]
             edges = sum(map(self.degree, find.nodes)) + 1
             for node in find.nodes:
                 label = self._kb.label(node)
                 mentions.append(Mention(node, start, end, find.fidelity, given=False))
-                rows.append((
-                    math.log(end - start), max(likeness[start:end]), min(likeness[start:end]), FUNCTION_WORDS.issuperset(words),
-                    any(WORD.findall(name) == written for name in self._kb.spellings(node)), capitalised, capitals and not capitalised, label.islower(),
-                    any(rival & span == span for rival in rivals), any(rival.bit_count() >= end - start and rival & span != span for rival in rivals),
-                    any(noun.span & span == span for noun in nouns), all(map(self._schema.knows, words)), find.key.isdigit(), search_key(label) != find.key,
-                    self.degree(node) / edges, math.log1p(self.degree(node)) / 5, math.log(len(finds)), 1,
-                ))
+                rows.append(
+                    (
+                        math.log(end - start),
+                        max(likeness[start:end]),
+                        min(likeness[start:end]),
+                        FUNCTION_WORDS.issuperset(words),
+                        any(WORD.findall(name) == written for name in self._kb.spellings(node)),
+                        capitalised,
+                        capitals and not capitalised,
+                        label.islower(),
+                        any(rival & span == span for rival in rivals),
+                        any(rival.bit_count() >= end - start and rival & span != span for rival in rivals),
+                        any(noun.span & span == span for noun in nouns),
+                        all(map(self._schema.knows, words)),
+                        find.key.isdigit(),
+                        search_key(label) != find.key,
+                        self.degree(node) / edges,
+                        math.log1p(self.degree(node)) / 5,
+                        math.log(len(finds)),
+                        1,
+                    )
+                )
         return mentions, np.array(rows, np.float32).reshape(-1, len(PRIOR))

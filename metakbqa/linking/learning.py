@@ -31,20 +31,40 @@ class Example:
     hints: Hints
 
     @staticmethod
-    def of(question: Question, entities: Sequence[Candidate], relations: Sequence[Candidate], types: Sequence[Candidate]) -> "Example":
-        mentions = [Mention(e.value, (e.span & -e.span).bit_length() - 1, e.span.bit_length()) if e.position >= 0 else Mention(e.value) for e in entities]
-        hints = Hints(frozenset(r.value for r in relations if r.value >= 0), frozenset(t.value for t in types if t.value != ANY))
+    def of(
+        question: Question,
+        entities: Sequence[Candidate],
+        relations: Sequence[Candidate],
+        types: Sequence[Candidate],
+    ) -> "Example":
+        mentions = [
+            Mention(e.value, (e.span & -e.span).bit_length() - 1, e.span.bit_length())
+            if e.position >= 0
+            else Mention(e.value)
+            for e in entities
+        ]
+        hints = Hints(
+            frozenset(r.value for r in relations if r.value >= 0),
+            frozenset(t.value for t in types if t.value != ANY),
+        )
         return Example(question, tuple(mentions), hints)
 
     @staticmethod
     def annotated(question: Question, problem: Problem) -> "Example":
-        return Example.of(question, problem.entities, problem.relations, [t for t in problem.types if t.given])
+        return Example.of(
+            question, problem.entities, problem.relations, [t for t in problem.types if t.given]
+        )
 
     @staticmethod
     def solved(question: Question, end: Node) -> "Example":
         path = end.path()
         entities = {move.entity: None for move in path if move.entity and isinstance(move.entity.value, int)}
-        return Example.of(question, list(entities), [m.relation for m in path if m.relation], [t for m in path for t in m.types])
+        return Example.of(
+            question,
+            list(entities),
+            [m.relation for m in path if m.relation],
+            [t for m in path for t in m.types],
+        )
 
     def wording(self, linker: Linker) -> Array:
         sentence, found = Sentence(self.question.question), list(self.entities)
@@ -53,7 +73,9 @@ class Example:
 
 def retyped(question: Question) -> Question:
     """The raw text; for a third of the questions in lower case, as people type."""
-    return Question(question.question.lower() if code(question.question) % 3 == 0 else question.question, question.answer)
+    return Question(
+        question.question.lower() if code(question.question) % 3 == 0 else question.question, question.answer
+    )
 
 
 def count_words(examples: Sequence[Example]) -> dict[str, tuple[int, int]]:
@@ -76,7 +98,11 @@ def _tables(linker: Linker, examples: Sequence[Example], wordings: Sequence[Arra
 def _weigh(rows: list[tuple[Array, Sequence[bool] | Array]], prior: Array) -> Array:
     if not rows:
         return prior
-    return fit_logistic(np.concatenate([features for features, _ in rows]), np.concatenate([labels for _, labels in rows]) > 0, prior)
+    return fit_logistic(
+        np.concatenate([features for features, _ in rows]),
+        np.concatenate([labels for _, labels in rows]) > 0,
+        prior,
+    )
 
 
 def _hardest(features: Array, positives: Sequence[int], limit: int = 250) -> tuple[Array, Array]:
@@ -97,7 +123,9 @@ def fit(linker: Linker, examples: Sequence[Example]) -> tuple[Knowledge, list[Li
     folds = []
     for fold in range(FOLDS):
         others = [at for at in range(len(examples)) if at % FOLDS != fold]
-        folds.append(linker.knowing(_tables(linker, [examples[at] for at in others], [wordings[at] for at in others])))
+        folds.append(
+            linker.knowing(_tables(linker, [examples[at] for at in others], [wordings[at] for at in others]))
+        )
     knowledge = _tables(linker, examples, wordings)
 
     def adopt(**weights: Array) -> Knowledge:
@@ -105,19 +133,30 @@ def fit(linker: Linker, examples: Sequence[Example]) -> tuple[Knowledge, list[Li
             fold.knowledge = replace(fold.knowledge, **weights)  # type: ignore[arg-type]
         return replace(knowledge, **weights)  # type: ignore[arg-type]
 
-    sample = [(folds[at % FOLDS], example, Sentence(retyped(example.question).question)) for at, example in enumerate(examples[:MAX_WEIGHED])]
+    sample = [
+        (folds[at % FOLDS], example, Sentence(retyped(example.question).question))
+        for at, example in enumerate(examples[:MAX_WEIGHED])
+    ]
     finds = [fold.finder.find(sentence, fold.knowledge.words, guess=False) for fold, _, sentence in sample]
     truths = [{(m.value, m.start, m.end) for m in example.entities} for _, example, _ in sample]
-    rows = [(features, [(m.value, m.start, m.end) in truth for m in mentions]) for (mentions, features), truth in zip(finds, truths, strict=True)]
+    rows = [
+        (features, [(m.value, m.start, m.end) in truth for m in mentions])
+        for (mentions, features), truth in zip(finds, truths, strict=True)
+    ]
     knowledge = adopt(entity_weights=_weigh(rows, knowledge.entity_weights))  # type: ignore[arg-type]
 
     scenes, relation_rows, type_rows = [], [], []
     for at, ((fold, example, sentence), find) in enumerate(zip(sample, finds, strict=True)):
         found = fold.score_entities(*find)
         wording = fold.wording(sentence, found, fold.constants(sentence, example.question.raw(), found))
-        nouns, labelled = linker.schema.nouns(sentence, covered(found)), linker.schema.relations(sentence, covered(found))
+        nouns, labelled = (
+            linker.schema.nouns(sentence, covered(found)),
+            linker.schema.relations(sentence, covered(found)),
+        )
         used = np.array([relation >> 1 for relation in example.hints.relations], np.int64)
-        features = fold.relation_features(wording, found, nouns, labelled, used if at % 100 < 100 * FORGET_SHARE else None)
+        features = fold.relation_features(
+            wording, found, nouns, labelled, used if at % 100 < 100 * FORGET_SHARE else None
+        )
         relation_rows.append(_hardest(features, used.tolist()))
         scenes.append((fold, example, wording, found, nouns, labelled, features))
     knowledge = adopt(relation_weights=_weigh(relation_rows, knowledge.relation_weights))  # type: ignore[arg-type]
@@ -138,5 +177,8 @@ def save(knowledge: Knowledge, path: Path) -> None:
 
 def load(path: Path) -> Knowledge:
     stored = ArrayFolder(path, KIND, VERSION)
-    relations, types = (Lexicon(*(stored[f"{name}_{part}"] for part in ("classes", "grams", "weights"))) for name in ("relations", "types"))
+    relations, types = (
+        Lexicon(*(stored[f"{name}_{part}"] for part in ("classes", "grams", "weights")))
+        for name in ("relations", "types")
+    )
     return Knowledge(stored.meta["words"], relations, types, *(stored[name] for name in _WEIGHTS))

@@ -13,7 +13,16 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.graph import Graph
-from envs.problem import CONFIDENT, ENTITY_WORD, MAX_CONSTANTS, MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES, NUMBER_WORD, Problem
+from envs.problem import (
+    CONFIDENT,
+    ENTITY_WORD,
+    MAX_CONSTANTS,
+    MAX_ENTITIES,
+    MAX_RELATIONS,
+    MAX_TYPES,
+    NUMBER_WORD,
+    Problem,
+)
 from envs.rewards import Gold, gold_of
 from kb.arrays import Array
 from kb.labels import LabelIndex
@@ -27,7 +36,12 @@ from metakbqa.linking.sentence import Links, Mention, Sentence, assemble, covere
 RELATIONS, WIDE_RELATIONS, NAMESAKES, UNNAMED_TYPES = 6, 48, 4, 2
 FLOOR = 0.02  # candidates below this score are dropped, but for the best few
 SAME_WORDING = 0.7  # the overlap of n-grams from which a taught question's hints apply
-_WORDING = {"seen in training": 0.0, "n-gram margin": 0.0, "behind the best that fits": 0.0, "the best that fits": 0.0}
+_WORDING = {
+    "seen in training": 0.0,
+    "n-gram margin": 0.0,
+    "behind the best that fits": 0.0,
+    "the best that fits": 0.0,
+}
 _RELATION_PRIOR = _WORDING | {
     "share of its label": 1.5,
     "all of its label": 0.5,
@@ -43,7 +57,15 @@ _RELATION_PRIOR = _WORDING | {
     "few relations fit": 0.0,
     "bias": -1.2,
 }
-_TYPE_PRIOR = _WORDING | {"named": 6.0, "reached from an entity": 0.0, "share of what is reached": 0.0, "a relation has it": 0.0, "in a relation's label": 0.0, "types named": 0.0, "bias": -5.0}
+_TYPE_PRIOR = _WORDING | {
+    "named": 6.0,
+    "reached from an entity": 0.0,
+    "share of what is reached": 0.0,
+    "a relation has it": 0.0,
+    "in a relation's label": 0.0,
+    "types named": 0.0,
+    "bias": -5.0,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +120,9 @@ class Linker:
         nouns, labelled = self.schema.nouns(sentence, taken), self.schema.relations(sentence, taken)
         constants = self.constants(sentence, question, found)
         linked = question.relations is None
-        wording = self.wording(sentence, found, constants) if linked or question.types is None else np.zeros(0)
+        wording = (
+            self.wording(sentence, found, constants) if linked or question.types is None else np.zeros(0)
+        )
         if hints is None:
             hints = self._taught_hints(wording) if linked else NO_HINTS
         if question.relations is not None:
@@ -116,7 +140,9 @@ class Linker:
             types = self._best_types(self.type_features(wording, found, nouns, relations), nouns, hints)
         return assemble(sentence, Links(found, relations, types, constants, names, nouns), linked)
 
-    def pose(self, question: Question, gold: Gold | None = None, hints: Hints | None = None, wide: bool = False) -> Problem:
+    def pose(
+        self, question: Question, gold: Gold | None = None, hints: Hints | None = None, wide: bool = False
+    ) -> Problem:
         """The question's problem, with its answer for the reward."""
         assert question.answer is not None
         return replace(self.ground(question, hints, wide), gold=gold or gold_of(self.index, question.answer))
@@ -124,8 +150,15 @@ class Linker:
     def read(self, question: Question) -> Sentence:
         """The sentence, with typos mended in the names of relations and types that must be linked."""
         sentence = Sentence(question.question)
-        for at, word in enumerate(sentence.words if question.relations is None and self.knowledge.words else ()):
-            if len(word) >= 6 and sentence.written[at].islower() and word not in self.knowledge.words and not any(self.index.probe(word)):
+        for at, word in enumerate(
+            sentence.words if question.relations is None and self.knowledge.words else ()
+        ):
+            if (
+                len(word) >= 6
+                and sentence.written[at].islower()
+                and word not in self.knowledge.words
+                and not any(self.index.probe(word))
+            ):
                 sentence.respell(at, self.schema.respell(word))
         return sentence
 
@@ -137,13 +170,21 @@ class Linker:
 
     def score_entities(self, mentions: list[Mention], features: Array) -> list[Mention]:
         scores = sigmoid(features @ self.knowledge.entity_weights).tolist()
-        scored = [m._replace(score=round(m.score * score, 4)) for m, score in zip(mentions, scores, strict=True)]
+        scored = [
+            m._replace(score=round(m.score * score, 4)) for m, score in zip(mentions, scores, strict=True)
+        ]
         # Namesakes split the classifier's belief, but it is their sum that says the words are a name.
         totals: dict[int, float] = {}
         best: dict[int, float] = {}
         for m in scored:
-            totals[m.span], best[m.span] = totals.get(m.span, 0) + m.score, max(best.get(m.span, 1e-4), m.score)
-        scored = [m._replace(score=m.score * max(best[m.span], min(0.9, totals[m.span])) / best[m.span]) for m in scored]
+            totals[m.span], best[m.span] = (
+                totals.get(m.span, 0) + m.score,
+                max(best.get(m.span, 1e-4), m.score),
+            )
+        scored = [
+            m._replace(score=m.score * max(best[m.span], min(0.9, totals[m.span])) / best[m.span])
+            for m in scored
+        ]
         scored.sort(key=lambda m: -m.score)
         return [m for at, m in enumerate(scored) if m.score >= FLOOR or (not at and m.score >= FLOOR / 10)]
 
@@ -151,20 +192,42 @@ class Linker:
         if question.numbers is not None:
             free = [m for m in sentence.constants if not m.span & covered(found)] if question.numbers else []
             return annotations.place_constants(question.numbers, free)
-        doubt = [(m, max((e.score for e in found if e.span & m.span and e.span != m.span or e.span == m.span and e.given), default=0.0)) for m in sentence.constants]
+        doubt = [
+            (
+                m,
+                max(
+                    (
+                        e.score
+                        for e in found
+                        if (e.span & m.span and e.span != m.span) or (e.span == m.span and e.given)
+                    ),
+                    default=0.0,
+                ),
+            )
+            for m in sentence.constants
+        ]
         return [m._replace(score=1 - score) for m, score in doubt if score < 0.9][:MAX_CONSTANTS]
 
     def wording(self, sentence: Sentence, found: list[Mention], constants: list[Mention]) -> Array:
         """The n-grams around the entities, and the entities' types."""
         words, _ = mask(sentence, [(ENTITY_WORD, found), (NUMBER_WORD, constants)])
         best = max((m.score for m in found), default=0)
-        types = {type_ for m in found if m.score >= max(CONFIDENT, best - 0.05) for type_ in self.kb.types_of(m.value)}
+        types = {
+            type_
+            for m in found
+            if m.score >= max(CONFIDENT, best - 0.05)
+            for type_ in self.kb.types_of(m.value)
+        }
         return grams(words, [f"type {self.kb.id(type_)}" for type_ in sorted(types)[:8]])
 
-    def _wording_features(self, lexicon: Lexicon, nodes: Sequence[int], wording: Array, fits: Array, forget: Array | None = None) -> list[Array]:
+    def _wording_features(
+        self, lexicon: Lexicon, nodes: Sequence[int], wording: Array, fits: Array, forget: Array | None = None
+    ) -> list[Array]:
         if lexicon not in self._columns:
             rows = {code(self.kb.id(node)): row for row, node in enumerate(nodes)}
-            pairs = [(rows[name], column) for column, name in enumerate(lexicon.classes.tolist()) if name in rows]
+            pairs = [
+                (rows[name], column) for column, name in enumerate(lexicon.classes.tolist()) if name in rows
+            ]
             self._columns[lexicon] = tuple(np.array(pairs, np.int64).reshape(-1, 2).T)  # type: ignore[assignment]
         rows_known, columns = self._columns[lexicon]
         seen, margin = np.zeros(len(nodes)), np.full(len(nodes), -1.0)
@@ -188,7 +251,14 @@ class Linker:
         near = [kb.neighbours(node, relation)[:3] for relation in sorted(kb.relations_of(node))]
         return kb.relations_from(np.concatenate(near)) if near else frozenset()
 
-    def relation_features(self, wording: Array, found: list[Mention], nouns: list[Mention], labelled: dict[int, Mention], forget: Array | None = None) -> Array:
+    def relation_features(
+        self,
+        wording: Array,
+        found: list[Mention],
+        nouns: list[Mention],
+        labelled: dict[int, Mention],
+        forget: Array | None = None,
+    ) -> Array:
         """[relations, features]. Training has it `forget` some relations, to learn how to treat unseen ones."""
         kb, size = self.kb, len(self.kb.relation_nodes)
         has, could, near = np.zeros((3, 2 * size))
@@ -198,7 +268,9 @@ class Linker:
                 could[self._ends[type_]] = m.score
         for m in sorted(found, key=lambda m: -m.score)[:1]:
             near[list(self._neighbourhood(m.value))] = m.score
-        ends = sum((self._ends[noun.value].astype(int) for noun in nouns), np.zeros(2 * size, int)).reshape(-1, 2)
+        ends = sum((self._ends[noun.value].astype(int) for noun in nouns), np.zeros(2 * size, int)).reshape(
+            -1, 2
+        )
         has_pairs = has.reshape(-1, 2)
         affinity, apart = np.zeros((2, size))
         named = covered(nouns)
@@ -209,13 +281,31 @@ class Linker:
         fits = fits if fits.any() else ~fits
         learned = self._wording_features(self.knowledge.relations, kb.relation_nodes, wording, fits, forget)
         columns = [
-            *learned, affinity, affinity > 0.99, affinity * (1 - learned[0]), apart, (affinity - affinity[fits].max()).clip(-1, 0),
-            has_pairs.max(1), could.reshape(-1, 2).max(1), (has_pairs * (ends[:, ::-1] > 0)).max(1), ends.max(1) > 0, two_types,
-            near.reshape(-1, 2).max(1), fits / np.sqrt(fits.sum()), np.ones(size),
+            *learned,
+            affinity,
+            affinity > 0.99,
+            affinity * (1 - learned[0]),
+            apart,
+            (affinity - affinity[fits].max()).clip(-1, 0),
+            has_pairs.max(1),
+            could.reshape(-1, 2).max(1),
+            (has_pairs * (ends[:, ::-1] > 0)).max(1),
+            ends.max(1) > 0,
+            two_types,
+            near.reshape(-1, 2).max(1),
+            fits / np.sqrt(fits.sum()),
+            np.ones(size),
         ]
         return np.array(columns, np.float32).T
 
-    def best_relations(self, features: Array, found: list[Mention], labelled: dict[int, Mention], hints: Hints = NO_HINTS, wide: bool = False) -> list[Mention]:
+    def best_relations(
+        self,
+        features: Array,
+        found: list[Mention],
+        labelled: dict[int, Mention],
+        hints: Hints = NO_HINTS,
+        wide: bool = False,
+    ) -> list[Mention]:
         scores = sigmoid(features @ self.knowledge.relation_weights)
         if hints.relations:
             scores = np.minimum(scores, 0.2)
@@ -223,18 +313,30 @@ class Linker:
         ranked = np.argsort(-scores, kind="stable").tolist()
         if wide:
             owned = {signed >> 1 for m in found for signed in self.kb.relations_of(m.value)}
-            ranked = [*ranked[:MAX_RELATIONS], *(index for index in ranked[MAX_RELATIONS:] if index in owned)][:WIDE_RELATIONS]
+            ranked = [
+                *ranked[:MAX_RELATIONS],
+                *(index for index in ranked[MAX_RELATIONS:] if index in owned),
+            ][:WIDE_RELATIONS]
             scores = np.maximum(scores, 0.2)
         else:
-            ranked = [index for at, index in enumerate(ranked[:RELATIONS]) if at < 2 or scores[index] >= FLOOR]
-        return [labelled.get(2 * index, Mention(2 * index))._replace(score=round(float(scores[index]), 4), given=False) for index in ranked]
+            ranked = [
+                index for at, index in enumerate(ranked[:RELATIONS]) if at < 2 or scores[index] >= FLOOR
+            ]
+        return [
+            labelled.get(2 * index, Mention(2 * index))._replace(
+                score=round(float(scores[index]), 4), given=False
+            )
+            for index in ranked
+        ]
 
     def _settle(self, found: list[Mention], relations: list[Mention]) -> list[Mention]:
         """Of the entities that share a mention, keeps those with the likeliest relations."""
 
         def fit(m: Mention) -> float:
             has = self.kb.relations_of(m.value)
-            return m.score + max((r.score for r in relations if r.value in has or r.value + 1 in has), default=0)
+            return m.score + max(
+                (r.score for r in relations if r.value in has or r.value + 1 in has), default=0
+            )
 
         ranks: dict[int, int] = {}
         kept = []
@@ -244,7 +346,9 @@ class Linker:
                 kept.append((rank - 2 * m.score, m))
         return [m for _, m in sorted(kept, key=lambda pair: pair[0])[:MAX_ENTITIES]]
 
-    def type_features(self, wording: Array, found: list[Mention], nouns: list[Mention], relations: list[Mention]) -> Array:
+    def type_features(
+        self, wording: Array, found: list[Mention], nouns: list[Mention], relations: list[Mention]
+    ) -> Array:
         kb, rows = self.kb, self.kb.types
         named, reached, share, possible, in_label = np.zeros((5, len(rows)))
         named[[rows[noun.value] for noun in nouns]] = 1
@@ -254,16 +358,47 @@ class Linker:
                 possible[[rows[type_] for type_ in kb.source_types(signed) if type_ in rows]] = relation.score
                 for m in found[:4]:
                     near = kb.neighbours(m.value, signed) if signed in kb.relations_of(m.value) else ()
-                    sample = [rows[type_] for node in list(near[:: len(near) // 16 + 1]) for type_ in kb.types_of(int(node))]
+                    sample = [
+                        rows[type_]
+                        for node in list(near[:: len(near) // 16 + 1])
+                        for type_ in kb.types_of(int(node))
+                    ]
                     if sample:
                         counts = np.bincount(sample, minlength=len(rows)) * (relation.score * m.score)
-                        reached, share = np.maximum(reached, counts.clip(0, relation.score * m.score)), np.maximum(share, counts / len(sample))
+                        reached, share = (
+                            np.maximum(reached, counts.clip(0, relation.score * m.score)),
+                            np.maximum(share, counts / len(sample)),
+                        )
         learned = self._wording_features(self.knowledge.types, self.type_nodes, wording, reached > 0.1)
-        return np.array([*learned, named, reached, share, possible, in_label, (1 - named) * min(len(nouns), 3), np.ones(len(rows))], np.float32).T
+        return np.array(
+            [
+                *learned,
+                named,
+                reached,
+                share,
+                possible,
+                in_label,
+                (1 - named) * min(len(nouns), 3),
+                np.ones(len(rows)),
+            ],
+            np.float32,
+        ).T
 
     def _best_types(self, features: Array, nouns: list[Mention], hints: Hints) -> list[Mention]:
-        scores = dict(zip(self.type_nodes, sigmoid(features @ self.knowledge.type_weights).round(4).tolist(), strict=True))
+        scores = dict(
+            zip(
+                self.type_nodes,
+                sigmoid(features @ self.knowledge.type_weights).round(4).tolist(),
+                strict=True,
+            )
+        )
         scores |= dict.fromkeys(hints.types, 1.0)
         types = [noun._replace(score=scores[noun.value]) for noun in nouns]
-        unnamed = sorted((t for t, score in scores.items() if score >= 5 * FLOOR and all(t != m.value for m in nouns)), key=scores.__getitem__, reverse=True)
-        return [*types, *(Mention(t, score=scores[t], given=False) for t in unnamed[:UNNAMED_TYPES])][: MAX_TYPES - 1]
+        unnamed = sorted(
+            (t for t, score in scores.items() if score >= 5 * FLOOR and all(t != m.value for m in nouns)),
+            key=scores.__getitem__,
+            reverse=True,
+        )
+        return [*types, *(Mention(t, score=scores[t], given=False) for t in unnamed[:UNNAMED_TYPES])][
+            : MAX_TYPES - 1
+        ]

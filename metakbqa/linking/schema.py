@@ -38,7 +38,9 @@ class Schema:
     @cached_property
     def _long_words(self) -> list[str]:
         nodes = [*self.kb.relation_nodes, *self.kb.types]
-        return sorted({word for node in nodes for phrase in self.phrases(node) for word in phrase if len(word) >= 6})
+        return sorted(
+            {word for node in nodes for phrase in self.phrases(node) for word in phrase if len(word) >= 6}
+        )
 
     def _respell(self, word: str) -> str:
         """The word of a type's or relation's name that this one is a typo of, or else itself."""
@@ -62,7 +64,9 @@ class Schema:
     def relations(self, sentence: Sentence, taken: int) -> dict[int, Mention]:
         """Each relation with a word in the sentence. Its affinity is the share of its best name there."""
         matches: dict[tuple[int, int], tuple[float, int]] = {}
-        roots = {stem(word): at for at, word in reversed(list(enumerate(sentence.words))) if not taken >> at & 1}
+        roots = {
+            stem(word): at for at, word in reversed(list(enumerate(sentence.words))) if not taken >> at & 1
+        }
         for root, at in roots.items():
             for relation, phrase, share in self._stems.get(root, ()):
                 matches[relation, phrase] = matches.get((relation, phrase), (0.0, at))[0] + share, at

@@ -110,16 +110,46 @@ class Links(NamedTuple):
 def assemble(sentence: Sentence, links: Links, linked: bool) -> Problem:
     words, positions = mask(
         sentence,
-        [(ENTITY_WORD, links.entities), (NUMBER_WORD, links.constants), (TYPE_WORD, links.nouns), (ENTITY_WORD, links.names)],
+        [
+            (ENTITY_WORD, links.entities),
+            (NUMBER_WORD, links.constants),
+            (TYPE_WORD, links.nouns),
+            (ENTITY_WORD, links.names),
+        ],
     )
     spare_bits = count(len(sentence.words))
 
     def candidates(mentions: list[Mention], rivals: bool = True) -> tuple[Candidate, ...]:
-        ordered = sorted(mentions, key=lambda m: (not m.span, m.start, -m.score, str(m.value).zfill(10), getattr(m.value, "name", "")))
+        ordered = sorted(
+            mentions,
+            key=lambda m: (
+                not m.span,
+                m.start,
+                -m.score,
+                str(m.value).zfill(10),
+                getattr(m.value, "name", ""),
+            ),
+        )
         return tuple(
-            Candidate(m.value, m.span if m.span and rivals else 1 << next(spare_bits), positions[m.start] if m.span else -1, m.score, m.given, m.affinity, sentence.source(m.start, m.end))
+            Candidate(
+                m.value,
+                m.span if m.span and rivals else 1 << next(spare_bits),
+                positions[m.start] if m.span else -1,
+                m.score,
+                m.given,
+                m.affinity,
+                sentence.source(m.start, m.end),
+            )
             for m in ordered
         )
 
     entities, relations = candidates(links.entities), candidates(links.relations, rivals=False)
-    return Problem(sentence.text, tuple(words), entities, relations, (*candidates(links.types), _STAR), candidates(links.constants), linked)
+    return Problem(
+        sentence.text,
+        tuple(words),
+        entities,
+        relations,
+        (*candidates(links.types), _STAR),
+        candidates(links.constants),
+        linked,
+    )

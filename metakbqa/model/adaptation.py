@@ -43,7 +43,9 @@ class FastWeights(NamedTuple):
 
     def shift(self, queries: Keys) -> Shift:
         """What the change does to each task's own question."""
-        query = torch.zeros_like(self.keys[:, 0]).scatter_add(1, self.columns.gather(1, queries.rows), queries.values)
+        query = torch.zeros_like(self.keys[:, 0]).scatter_add(
+            1, self.columns.gather(1, queries.rows), queries.values
+        )
         return Shift((query[:, None] @ self.keys.mT @ self.values)[:, 0], self.trust)
 
     def total_change(self) -> Tensor:
@@ -61,7 +63,9 @@ def _compact(support: Keys, tasks: int) -> tuple[Tensor, Tensor]:
     return columns, keys.scatter_add_(2, columns.gather(1, rows).view_as(values), values)
 
 
-def adapt(support: Keys, tasks: int, loss: SupportLoss, settings: Adapt, second_order: bool = False) -> FastWeights:
+def adapt(
+    support: Keys, tasks: int, loss: SupportLoss, settings: Adapt, second_order: bool = False
+) -> FastWeights:
     """Descends `loss` from the stored weights, which it leaves as they are.
 
     Support questions are near copies of each other, so plain steps mostly move the words that they
@@ -70,13 +74,17 @@ def adapt(support: Keys, tasks: int, loss: SupportLoss, settings: Adapt, second_
     columns, keys = _compact(support, tasks)
     kernel = keys @ keys.mT
     identity = torch.eye(kernel.shape[1], dtype=kernel.dtype, device=kernel.device)
-    whiten = identity if settings.ridge is None else torch.linalg.inv_ex(kernel + settings.ridge * identity)[0]
+    whiten = (
+        identity if settings.ridge is None else torch.linalg.inv_ex(kernel + settings.ridge * identity)[0]
+    )
     step_size = -settings.lr * whiten
     influence = kernel @ step_size  # of one question's gradient on another's logits
     gradients = keys.new_zeros(tasks, kernel.shape[1], SYMBOL_COUNT)
     with torch.enable_grad():
         for step in range(settings.steps):
             shifts = (influence @ gradients).flatten(0, 1).requires_grad_()
-            (gradient,) = torch.autograd.grad(loss(Shift(shifts, settings.trust), step), shifts, create_graph=second_order)
+            (gradient,) = torch.autograd.grad(
+                loss(Shift(shifts, settings.trust), step), shifts, create_graph=second_order
+            )
             gradients = gradients + gradient.view_as(gradients)
     return FastWeights(columns, keys, step_size @ gradients, settings.trust)

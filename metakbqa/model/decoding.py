@@ -11,11 +11,11 @@ from envs.environment import ProgramVectorEnv
 from envs.moves import Node, Tree
 from kb.arrays import Array, offsets_of
 from metakbqa.model import noise
+from metakbqa.model.adaptation import Shift
 from metakbqa.model.features import describe_moves
 from metakbqa.model.forest import group_log_softmax, tensor
 from metakbqa.model.lessons import Lessons, table
 from metakbqa.model.programmer import Programmer, output_cells
-from metakbqa.model.adaptation import Shift
 
 PRUNE = math.log(1e-3)  # a hypothesis this far behind the best is not worth executing further
 
@@ -28,7 +28,9 @@ class Hypothesis(NamedTuple):
 class _Frontier:
     """The decoder's states for a list of unfinished programs, all stepped together."""
 
-    def __init__(self, programmer: Programmer, questions: Lessons, owners: Array, shift: Shift | None) -> None:
+    def __init__(
+        self, programmer: Programmer, questions: Lessons, owners: Array, shift: Shift | None
+    ) -> None:
         self._programmer, self._shift, self.owners = programmer, shift, owners
         self._encoded = programmer.encode(questions)
         self._states = self._encoded.start[tensor(owners, programmer.device)]
@@ -42,7 +44,9 @@ class _Frontier:
         self._move_node = np.repeat(np.arange(len(nodes)), [len(node.moves) for node in nodes])
         question, move_node = self.owners[self._move_node], tensor(self._move_node, device)
         self._moves = programmer.embed_moves(self._encoded, question, codes, evidence)
-        logits = programmer.score(self._encoded, tensor(self.owners, device), self._states, self._moves, move_node)
+        logits = programmer.score(
+            self._encoded, tensor(self.owners, device), self._states, self._moves, move_node
+        )
         if self._shift is not None:
             logits = self._shift.apply(logits, output_cells(question, codes, device))
         return group_log_softmax(logits, move_node, len(nodes)).cpu().numpy()
@@ -51,7 +55,9 @@ class _Frontier:
         """Goes on from these of the moves just scored."""
         chosen, device = np.array(moves, np.int64), self._programmer.device
         parents = self._move_node[chosen]
-        self._states = self._programmer.advance(self._states[tensor(parents, device)], self._moves.vectors[tensor(chosen, device)])
+        self._states = self._programmer.advance(
+            self._states[tensor(parents, device)], self._moves.vectors[tensor(chosen, device)]
+        )
         self.owners = self.owners[parents]
 
 
@@ -61,7 +67,9 @@ def bare(trees: Sequence[Tree]) -> Lessons:
 
 
 @torch.no_grad()
-def beam_search(programmer: Programmer, trees: Sequence[Tree], width: int, shift: Shift | None = None) -> list[list[Hypothesis]]:
+def beam_search(
+    programmer: Programmer, trees: Sequence[Tree], width: int, shift: Shift | None = None
+) -> list[list[Hypothesis]]:
     """Each question's finished programs, the likeliest first. `shift` comes from its fast weights."""
     frontier = _Frontier(programmer, bare(trees), np.arange(len(trees)), shift)
     finished: list[list[Hypothesis]] = [[] for _ in trees]
@@ -75,7 +83,10 @@ def beam_search(programmer: Programmer, trees: Sequence[Tree], width: int, shift
         owners = np.repeat(frontier.owners, counts)
         order = np.lexsort((-totals.round(3), owners))  # rounded, so that float noise breaks no tie
         firsts = owners[order].searchsorted(owners[order])
-        best = np.maximum(totals[order][firsts], [finished[o][0].log_prob if finished[o] else -np.inf for o in owners[order].tolist()])
+        best = np.maximum(
+            totals[order][firsts],
+            [finished[o][0].log_prob if finished[o] else -np.inf for o in owners[order].tolist()],
+        )
         kept = order[(np.arange(len(order)) - firsts < width) & (totals[order] >= best + PRUNE)]
         live, going = [], []
         for at, owner, total in zip(kept.tolist(), owners[kept].tolist(), totals[kept].tolist(), strict=True):
@@ -90,14 +101,17 @@ def beam_search(programmer: Programmer, trees: Sequence[Tree], width: int, shift
 
 
 @torch.no_grad()
-def rollouts(programmer: Programmer, env: ProgramVectorEnv, samples: int, salt: int, shift: Shift | None = None) -> Lessons:
-    """Plays `samples` episodes of each of the environment's questions, and returns them with rewards."""
+def rollouts(
+    programmer: Programmer, env: ProgramVectorEnv, draws: Sequence[int], salt: int, shift: Shift | None = None
+) -> Lessons:
+    """Plays an episode of each of the environment's questions for each numbered draw, and returns them with rewards."""
+    samples = len(draws)
     owners = np.repeat(np.arange(len(env.problems)), samples)
     env.reset(options={"question": owners})
     trees = [env.episodes.node(episode).tree for episode in range(0, len(owners), samples)]
     questions = bare(trees)
     frontier = _Frontier(programmer, questions, owners, shift)
-    seeds = noise.derive(noise.derive(questions.seeds, salt)[owners], np.arange(len(owners)) % samples)
+    seeds = noise.derive(noise.derive(questions.seeds, salt)[owners], np.tile(draws, len(trees)))
     live = np.arange(len(owners))
     while len(live):
         nodes = [env.episodes.node(episode) for episode in live]
@@ -106,8 +120,8 @@ def rollouts(programmer: Programmer, env: ProgramVectorEnv, samples: int, salt: 
             break
         bounds = offsets_of([len(node.moves) for node in nodes])
         mass = np.append(0, np.cumsum(np.exp(frontier.log_probs(nodes), dtype=np.float64)))
-        draws = noise.uniform(noise.derive(seeds[live], nodes[0].depth), 1)[:, 0]
-        chosen = np.minimum(mass.searchsorted(mass[bounds[:-1]] + draws, "right") - 1, bounds[1:] - 1)
+        chance = noise.uniform(noise.derive(seeds[live], nodes[0].depth), 1)[:, 0]
+        chosen = np.minimum(mass.searchsorted(mass[bounds[:-1]] + chance, "right") - 1, bounds[1:] - 1)
         able = np.diff(bounds) > 0
         live, chosen = live[able], chosen[able]
         env.play(live.tolist(), [moves[at] for at in chosen])
@@ -116,6 +130,12 @@ def rollouts(programmer: Programmer, env: ProgramVectorEnv, samples: int, salt: 
         frontier.follow(chosen[going].tolist())
     rewards = env.episodes.rewards().tolist()
     return Lessons.of(
-        (tree, [(env.episodes.node(episode), rewards[episode]) for episode in range(at * samples, (at + 1) * samples)])
+        (
+            tree,
+            [
+                (env.episodes.node(episode), rewards[episode])
+                for episode in range(at * samples, (at + 1) * samples)
+            ],
+        )
         for at, tree in enumerate(trees)
     )

@@ -11,8 +11,10 @@ from metakbqa.model.lessons import MOVES, NODES, PATHS, STEPS, Lessons
 
 
 def tensor(array: Array, device: torch.device) -> Tensor:
-    """A copy on the device: indices as int64, measurements as float32."""
-    return torch.tensor(array, dtype=torch.float32 if array.dtype.kind == "f" else torch.int64, device=device)
+    """A copy on the device: indices as int64, measurements as floats."""
+    return torch.tensor(
+        array, dtype=torch.get_default_dtype() if array.dtype.kind == "f" else torch.int64, device=device
+    )
 
 
 def group_sum(values: Tensor, groups: Tensor, count: int) -> Tensor:
@@ -52,7 +54,9 @@ class Forest:
             lessons.owners(PATHS),
             paths[:, 0],
         )
-        return Forest(len(lessons), int(lessons.sizes[:, NODES].sum()), *(tensor(array, device) for array in arrays))
+        return Forest(
+            len(lessons), int(lessons.sizes[:, NODES].sum()), *(tensor(array, device) for array in arrays)
+        )
 
     def move_log_probs(self, logits: Tensor) -> Tensor:
         return group_log_softmax(logits, self.move_node, self.nodes)

@@ -32,7 +32,11 @@ Taught = tuple[Tree, Sequence[tuple[Node, float]]]  # the final node and reward 
 def table(rows: Sequence[Sequence[float]], name: str) -> Array:
     dtype, width, _ = _TABLES[name]
     wide = np.float32 if dtype is np.float16 else dtype
-    return np.fromiter(chain.from_iterable(rows), wide, len(rows) * width).astype(dtype, copy=False).reshape(-1, width)
+    return (
+        np.fromiter(chain.from_iterable(rows), wide, len(rows) * width)
+        .astype(dtype, copy=False)
+        .reshape(-1, width)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +83,9 @@ class Lessons:
     @staticmethod
     def join(parts: Sequence["Lessons"]) -> "Lessons":
         columns = [part.arrays() for part in parts or [Lessons.of([])]]
-        return Lessons.from_arrays({name: np.concatenate([part[name] for part in columns]) for name in columns[0]})
+        return Lessons.from_arrays(
+            {name: np.concatenate([part[name] for part in columns]) for name in columns[0]}
+        )
 
     @staticmethod
     def of(taught: Iterable[Taught]) -> "Lessons":

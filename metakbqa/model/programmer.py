@@ -13,7 +13,18 @@ from torch.nn import functional as F
 from kb.arrays import Array, among
 from metakbqa.config import Model
 from metakbqa.model import noise
-from metakbqa.model.features import FACT_PRIORS, OUTCOME_PRIORS, FACTS, LABEL, OUTCOMES, POINTERS, RELATION, SYMBOL_COUNT, SYMBOL_RANGES, SYMBOLS
+from metakbqa.model.features import (
+    FACT_PRIORS,
+    FACTS,
+    LABEL,
+    OUTCOME_PRIORS,
+    OUTCOMES,
+    POINTERS,
+    RELATION,
+    SYMBOL_COUNT,
+    SYMBOL_RANGES,
+    SYMBOLS,
+)
 from metakbqa.model.forest import tensor
 from metakbqa.model.lessons import MOVES, NODES, Lessons
 
@@ -84,15 +95,26 @@ class Programmer(nn.Module):
         rows = vocabulary.searchsorted(codes).clip(max=len(vocabulary) - 1)
         known = among(codes.ravel(), vocabulary).reshape(codes.shape)
         if chance is not None and self.settings.word_dropout:
-            known &= chance >= self.settings.word_dropout * (1 + 8 / (1 + frequency[rows])) * np.minimum(1, 30 / frequency[rows] + 0.3)
-        return F.embedding(tensor(np.where(known, rows + 2, _UNKNOWN * (codes != 0)), self.device), self.embeddings, padding_idx=0)
+            known &= chance >= self.settings.word_dropout * (1 + 8 / (1 + frequency[rows])) * np.minimum(
+                1, 30 / frequency[rows] + 0.3
+            )
+        return F.embedding(
+            tensor(np.where(known, rows + 2, _UNKNOWN * (codes != 0)), self.device),
+            self.embeddings,
+            padding_idx=0,
+        )
 
     def _dropout(self, values: Tensor, seeds: Array | None, salt: int) -> Tensor:
         """[B, L, size], with one mask for all words of a question."""
         if seeds is None:
             return values
         keep = 1 - self.settings.dropout
-        return values * tensor((noise.uniform(noise.derive(seeds, salt), values.shape[-1]) < keep) / keep, self.device)[:, None]
+        return (
+            values
+            * tensor((noise.uniform(noise.derive(seeds, salt), values.shape[-1]) < keep) / keep, self.device)[
+                :, None
+            ]
+        )
 
     def keys(self, lessons: Lessons) -> Keys:
         rows, signs = key_entries(lessons)
@@ -105,28 +127,43 @@ class Programmer(nn.Module):
         codes, marks, _ = lessons.padded_words().transpose(2, 0, 1)
         count, length = codes.shape
         inputs = self._embed(codes, None if seeds is None else noise.uniform(seeds, length))
-        inputs = self._dropout(inputs + tensor(marks / 100, self.device)[..., None] * self.label_mark, seeds, 1)
+        inputs = self._dropout(
+            inputs + tensor(marks / 100, self.device)[..., None] * self.label_mark, seeds, 1
+        )
         # Reversing each question within its own length keeps padding out of both directions.
         lengths, places = (codes != 0).sum(1, keepdims=True), np.arange(length)
-        mirror = tensor((np.where(places < lengths, lengths - 1 - places, places) + length * np.arange(count)[:, None]).ravel(), self.device)
+        mirror = tensor(
+            (
+                np.where(places < lengths, lengths - 1 - places, places) + length * np.arange(count)[:, None]
+            ).ravel(),
+            self.device,
+        )
 
         def mirrored(values: Tensor) -> Tensor:
             return values.flatten(0, 1).index_select(0, mirror).view_as(values)
 
-        words = torch.cat([self.forwards(inputs)[0], mirrored(self.backwards(mirrored(inputs))[0].contiguous())], 2)
+        words = torch.cat(
+            [self.forwards(inputs)[0], mirrored(self.backwards(mirrored(inputs))[0].contiguous())], 2
+        )
         words = self._dropout(words, seeds, 2)
         padding = tensor(np.where(codes != 0, 0, -np.inf), self.device)
         start = self.to_start((words + padding[..., None]).amax(1)).tanh()
         keys = self.keys(lessons)
-        wording = F.embedding_bag(keys.rows, self.output, per_sample_weights=keys.values.to(words.dtype), mode="sum")
-        return Encoded(words, padding, self.to_pointed(words).view(count * length * 4, -1), start, keys, wording, seeds)
+        wording = F.embedding_bag(
+            keys.rows, self.output, per_sample_weights=keys.values.to(words.dtype), mode="sum"
+        )
+        return Encoded(
+            words, padding, self.to_pointed(words).view(count * length * 4, -1), start, keys, wording, seeds
+        )
 
     def embed_moves(self, encoded: Encoded, question: Array, codes: Array, evidence: Array) -> Moves:
         """`question` says which of the B questions each move belongs to."""
         device, seeds = self.device, encoded.seeds
         pointers = (codes[:, POINTERS] + encoded.words.shape[1] * question[:, None]) * 4 + np.arange(4)
         present = tensor((codes[:, POINTERS] > 0).astype(np.float32), device).to(encoded.words.dtype)
-        vectors = F.embedding_bag(tensor(pointers, device), encoded.pointed, per_sample_weights=present, mode="sum")
+        vectors = F.embedding_bag(
+            tensor(pointers, device), encoded.pointed, per_sample_weights=present, mode="sum"
+        )
         symbols = tensor(codes[:, SYMBOLS], device)
         # The product lets the words beside a pointer choose the action: "more than <n>".
         meaning, gate = F.embedding_bag(symbols[:, _UNHASHED], self.symbols, mode="sum").chunk(2, 1)
@@ -135,35 +172,53 @@ class Programmer(nn.Module):
         names = codes[:, LABEL.start : RELATION + 1]
         chance = None if seeds is None else noise.uniform(noise.derive(seeds[question], names[:, -1]), 4)
         shares = tensor((names != 0) / np.maximum(1, (names != 0).sum(1, keepdims=True)), device)
-        relation = self.from_relation((self._embed(names, chance) * shares[..., None]).sum(1)).unflatten(1, (2, -1))
+        relation = self.from_relation((self._embed(names, chance) * shares[..., None]).sum(1)).unflatten(
+            1, (2, -1)
+        )
         backwards = tensor(((codes[:, SYMBOLS.start + 3] - _DIRECTIONS) % 3 == 2).astype(np.float32), device)
         vectors = vectors + relation[:, 0] + relation[:, 1] * (backwards[:, None] - 0.5)
 
         facts, outcomes = tensor(evidence, device).to(vectors.dtype).split([FACTS, OUTCOMES], 1)
         # What a move's result looks like is bounded evidence, so clear wording outweighs an empty set.
-        weights = (3 * (self.outcome_weights[0] + self.outcome_weights[1:])).tanh().index_select(0, symbols[:, 0])
+        weights = (
+            (3 * (self.outcome_weights[0] + self.outcome_weights[1:])).tanh().index_select(0, symbols[:, 0])
+        )
         outcome = self.settings.outcome_bound * (weights * outcomes).sum(1)
         if seeds is not None:
-            outcome = outcome * tensor(1.0 * (noise.uniform(noise.derive(seeds, 3), 1)[question, 0] >= self.settings.outcome_dropout), device)
+            outcome = outcome * tensor(
+                1.0
+                * (noise.uniform(noise.derive(seeds, 3), 1)[question, 0] >= self.settings.outcome_dropout),
+                device,
+            )
         wording = read_output(encoded.wording, output_cells(question, codes, device))
-        return Moves(vectors + self.from_facts(facts), 3 * self.fact_prior(facts)[:, 0] + outcome + agreement + wording)
+        return Moves(
+            vectors + self.from_facts(facts), 3 * self.fact_prior(facts)[:, 0] + outcome + agreement + wording
+        )
 
     def advance(self, states: Tensor, moves: Tensor) -> Tensor:
         """The decoder's states [n, 2H] after reading the vectors of the moves just made."""
         return torch.cat(self.decoder(moves, states.chunk(2, 1)), 1)
 
-    def score(self, encoded: Encoded, question: Tensor, states: Tensor, moves: Moves, move_node: Tensor) -> Tensor:
+    def score(
+        self, encoded: Encoded, question: Tensor, states: Tensor, moves: Moves, move_node: Tensor
+    ) -> Tensor:
         """[m] logits. Each node attends to its question, and its query is matched with its moves."""
         hidden, words = states.chunk(2, 1)[0], encoded.words.index_select(0, question)
         attention = ((words * self.attention(hidden)[:, None]).sum(2) + encoded.padding[question]).softmax(1)
         query = self.to_query(torch.cat([hidden, (attention[..., None] * words).sum(1)], 1))
         shift, match = query.index_select(0, move_node).chunk(2, 1)
-        return self.to_logit((moves.vectors + shift).relu())[:, 0] + (moves.vectors * match).sum(1) / 4 + moves.priors  # type: ignore[no-any-return]
+        return (
+            self.to_logit((moves.vectors + shift).relu())[:, 0]
+            + (moves.vectors * match).sum(1) / 4
+            + moves.priors
+        )  # type: ignore[no-any-return]
 
     def forward(self, lessons: Lessons, step: int | None = None) -> Tensor:
         """The logits of all moves in the lessons, under the stored weights."""
         device, encoded = self.device, self.encode(lessons, step)
-        moves = self.embed_moves(encoded, lessons.owners(MOVES), lessons.tables["codes"], lessons.tables["evidence"])
+        moves = self.embed_moves(
+            encoded, lessons.owners(MOVES), lessons.tables["codes"], lessons.tables["evidence"]
+        )
         depth, via, width = lessons.tables["nodes"].T
         question, move_node = lessons.owners(NODES), np.repeat(np.arange(len(depth)), width)
         via = via + lessons.starts[question, MOVES]

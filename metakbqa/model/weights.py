@@ -19,10 +19,12 @@ MAX_VOCABULARY = 30_000
 def new_programmer(lessons: Lessons, pool: Lessons, settings: Settings) -> Programmer:
     """Its vocabulary is that of `lessons`. `pool` only says how common each word is."""
     names = lessons.tables["codes"][:, LABEL.start : RELATION + 1]
-    pairs = np.concatenate([
-        lessons.owners(WORDS) << 32 | lessons.tables["words"][:, 0],
-        *(np.unique(lessons.owners(MOVES) << 32 | column) for column in names.T),
-    ])
+    pairs = np.concatenate(
+        [
+            lessons.owners(WORDS) << 32 | lessons.tables["words"][:, 0],
+            *(np.unique(lessons.owners(MOVES) << 32 | column) for column in names.T),
+        ]
+    )
     codes, counts = np.unique(np.unique(pairs).astype(np.int32), return_counts=True)
     counts[codes == 0] = 0
     kept = np.sort(np.argsort(-counts, kind="stable")[: min(MAX_VOCABULARY, np.count_nonzero(counts))])

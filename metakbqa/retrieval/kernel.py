@@ -9,7 +9,16 @@ from kb.arrays import Array
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _word_similarity(query: Array, cosines: Array, near: Array, words: Array, vectors: Array, threshold: float, best: Array, rests: Array) -> float:
+def _word_similarity(
+    query: Array,
+    cosines: Array,
+    near: Array,
+    words: Array,
+    vectors: Array,
+    threshold: float,
+    best: Array,
+    rests: Array,
+) -> float:
     """`cosines` is [vocabulary, query words]; `near` marks its rows that reach the threshold."""
     best[:] = -1
     left = right = 0
@@ -54,8 +63,18 @@ def _overlap(ours: Array, theirs: Array) -> float:
 
 @njit(cache=True, nogil=True)
 def nearest(
-    query: Array, cosines: Array, elements: Array, identity: int, bucket_scores: Array, index: Any, vectors: Array,
-    threshold: float, by_words: bool, bonuses: tuple[float, float], found: Array, scores: Array,
+    query: Array,
+    cosines: Array,
+    elements: Array,
+    identity: int,
+    bucket_scores: Array,
+    index: Any,
+    vectors: Array,
+    threshold: float,
+    by_words: bool,
+    bonuses: tuple[float, float],
+    found: Array,
+    scores: Array,
 ) -> None:
     """Fills `found` and `scores`, best first, with ties going to the earlier question."""
     bucket_groups, group_words, words, group_members, members, member_elements, identities = index
@@ -71,16 +90,30 @@ def nearest(
         for group in range(bucket_groups[bucket], bucket_groups[bucket + 1]):
             base = bucket_scores[bucket]
             if by_words and base:
-                base *= _word_similarity(query, cosines, near, words[group_words[group] : group_words[group + 1]], vectors, threshold, best, rests)
+                base *= _word_similarity(
+                    query,
+                    cosines,
+                    near,
+                    words[group_words[group] : group_words[group + 1]],
+                    vectors,
+                    threshold,
+                    best,
+                    rests,
+                )
             if base + slack < scores[-1]:
                 continue
             for at in range(group_members[group], group_members[group + 1]):
                 score = base + bonuses[0] * _overlap(elements[0], member_elements[at, 0])
                 if score + bonuses[1] + 1e-5 < scores[-1] or identities[at] == identity:
                     continue
-                score = round((score + bonuses[1] * _overlap(elements[1], member_elements[at, 1])) * 1e5) / 1e5
+                score = (
+                    round((score + bonuses[1] * _overlap(elements[1], member_elements[at, 1])) * 1e5) / 1e5
+                )
                 place = len(found)
-                while place and (score > scores[place - 1] or (score == scores[place - 1] and members[at] < found[place - 1])):
+                while place and (
+                    score > scores[place - 1]
+                    or (score == scores[place - 1] and members[at] < found[place - 1])
+                ):
                     place -= 1
                     if place + 1 < len(found):
                         found[place + 1], scores[place + 1] = found[place], scores[place]

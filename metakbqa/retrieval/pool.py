@@ -26,14 +26,23 @@ KIND, VERSION = "pool", 1
 MAX_SEARCHED = 200_000  # lessons searched on demand that are kept in memory
 
 
-def write_part(folder: Path, questions: Sequence[Question], profiles: Profiles, lessons: Lessons, hints: Iterable[Any] = ()) -> None:
+def write_part(
+    folder: Path,
+    questions: Sequence[Question],
+    profiles: Profiles,
+    lessons: Lessons,
+    hints: Iterable[Any] = (),
+) -> None:
     """Adds a part under the next free number. `lessons` are those of the first questions."""
     blob, lengths = bytearray(), []
     for question in questions:
         blob += (line := question.line())
         lengths.append(len(line))
     folder.mkdir(exist_ok=True)
-    with FileLock(folder / ".lock"), write_arrays(folder / f"{len(_parts(folder)):06d}", KIND, VERSION) as out:
+    with (
+        FileLock(folder / ".lock"),
+        write_arrays(folder / f"{len(_parts(folder)):06d}", KIND, VERSION) as out,
+    ):
         out.meta |= {"vocabulary": profiles.vocabulary, "hints": list(hints)}
         out.add(question_offsets=offsets_of(lengths), questions=np.frombuffer(blob, np.uint8))
         out.add(wording_offsets=profiles.word_offsets, wordings=profiles.words, profiles=profiles.rows)
@@ -62,7 +71,13 @@ class Pool:
         self._searched: dict[int, Lessons] = {}
         kb = linker.kb
         linker.taught = [
-            (set(grams), Hints(frozenset(r for name in relations if (r := kb.relation(kb.find(name))) >= 0), frozenset(kb.types.keys() & map(kb.find, types))))
+            (
+                set(grams),
+                Hints(
+                    frozenset(r for name in relations if (r := kb.relation(kb.find(name))) >= 0),
+                    frozenset(kb.types.keys() & map(kb.find, types)),
+                ),
+            )
             for part in parts
             for grams, relations, types in part.meta["hints"]
         ]
@@ -72,7 +87,12 @@ class Pool:
 
     @cached_property
     def profiles(self) -> Profiles:
-        return Profiles.join([Profiles(part.meta["vocabulary"], part["wording_offsets"], part["wordings"], part["profiles"]) for part in self._parts])
+        return Profiles.join(
+            [
+                Profiles(part.meta["vocabulary"], part["wording_offsets"], part["wordings"], part["profiles"])
+                for part in self._parts
+            ]
+        )
 
     @cached_property
     def retriever(self) -> Retriever:
@@ -89,7 +109,9 @@ class Pool:
         if index not in self._searched:
             if len(self._searched) >= MAX_SEARCHED:
                 self._searched.clear()
-            self._searched[index] = Lessons.of([study(self.linker, self.question(index), self.settings.search).taught])
+            self._searched[index] = Lessons.of(
+                [study(self.linker, self.question(index), self.settings.search).taught]
+            )
         return self._searched[index]
 
     def lessons(self, indices: Array) -> Lessons:
@@ -98,7 +120,9 @@ class Pool:
         for at, prepared in enumerate(self._lessons):
             local = indices[bounds[at] : bounds[at + 1]] - self._starts[at]
             pieces.append(prepared.take(local[local < len(prepared)]))
-            pieces += [self._search(index) for index in (local[local >= len(prepared)] + self._starts[at]).tolist()]
+            pieces += [
+                self._search(index) for index in (local[local >= len(prepared)] + self._starts[at]).tolist()
+            ]
         return Lessons.join(pieces)
 
     def add(self, questions: Sequence[Question]) -> list[Question]:
@@ -115,6 +139,8 @@ class Pool:
                 continue
             example = Example.solved(question, found.ends[0])
             relations = sorted(kb.id(kb.relation_node(relation)) for relation in example.hints.relations)
-            hints.append([example.wording(linker).tolist(), relations, sorted(map(kb.id, example.hints.types))])
+            hints.append(
+                [example.wording(linker).tolist(), relations, sorted(map(kb.id, example.hints.types))]
+            )
         write_part(self.folder, questions[::-1], Profiles.of(profiles), Lessons.join(lessons), hints)
         return unsolved[::-1]

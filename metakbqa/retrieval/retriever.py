@@ -8,8 +8,8 @@ over the masked words. docs/training.md has both formulas.
 
 import hashlib
 import os
-from concurrent.futures import ThreadPoolExecutor
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -45,8 +45,16 @@ def profile(kb: Store, question: Question, problem: Problem) -> Profile:
     types = [kb.id(type_.value) for type_ in problem.types if type_.score >= CONFIDENT]
     entities = problem.words.count(ENTITY_WORD) or min(1, sum(entity.given for entity in problem.entities))
     elements = [[*sorted(set(map(code, names))), *[0] * ELEMENTS][:ELEMENTS] for names in (relations, types)]
-    identity = int.from_bytes(hashlib.blake2b(question.identity.encode(errors="replace"), digest_size=7).digest()) + 1
-    return Profile(" ".join(problem.words), (entities, len(relations), len(types)), (*elements[0], *elements[1]), identity)
+    identity = (
+        int.from_bytes(hashlib.blake2b(question.identity.encode(errors="replace"), digest_size=7).digest())
+        + 1
+    )
+    return Profile(
+        " ".join(problem.words),
+        (entities, len(relations), len(types)),
+        (*elements[0], *elements[1]),
+        identity,
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,14 +69,25 @@ class Profiles:
     @staticmethod
     def of(profiles: Iterable[Profile]) -> "Profiles":
         wordings: dict[str, int] = {}
-        rows = np.fromiter(((wordings.setdefault(p.wording, len(wordings)), *p.counts, *p.elements, p.identity) for p in profiles), (np.int64, 11))
+        rows = np.fromiter(
+            (
+                (wordings.setdefault(p.wording, len(wordings)), *p.counts, *p.elements, p.identity)
+                for p in profiles
+            ),
+            (np.int64, 11),
+        )
         vocabulary: dict[str, int] = {}
-        words = [[vocabulary.setdefault(word, len(vocabulary)) for word in wording.split()] for wording in wordings]
+        words = [
+            [vocabulary.setdefault(word, len(vocabulary)) for word in wording.split()] for wording in wordings
+        ]
         flat = np.array([word for wording in words for word in wording], np.int32)
         return Profiles(list(vocabulary), offsets_of([len(wording) for wording in words]), flat, rows)
 
     def wordings(self) -> list[list[str]]:
-        return [[self.vocabulary[word] for word in wording] for wording in np.split(self.words, self.word_offsets[1:-1])]
+        return [
+            [self.vocabulary[word] for word in wording]
+            for wording in np.split(self.words, self.word_offsets[1:-1])
+        ]
 
     def take(self, questions: Array) -> "Profiles":
         return Profiles(self.vocabulary, self.word_offsets, self.words, self.rows[questions])
@@ -83,12 +102,19 @@ class Profiles:
             lengths.append(np.diff(part.word_offsets))
             words.append(part.words + np.int32(len(vocabulary)))
             vocabulary += part.vocabulary
-        return Profiles(vocabulary, offsets_of(np.concatenate(lengths)), np.concatenate(words), np.concatenate(rows))
+        return Profiles(
+            vocabulary, offsets_of(np.concatenate(lengths)), np.concatenate(words), np.concatenate(rows)
+        )
 
     def __getitem__(self, question: int) -> Profile:
         wording, *row, identity = self.rows[question].tolist()
         words = self.words[self.word_offsets[wording] : self.word_offsets[wording + 1]]
-        return Profile(" ".join(self.vocabulary[word] for word in words), (row[0], row[1], row[2]), tuple(row[3:]), identity)
+        return Profile(
+            " ".join(self.vocabulary[word] for word in words),
+            (row[0], row[1], row[2]),
+            tuple(row[3:]),
+            identity,
+        )
 
 
 def count_similarity(ours: Array, theirs: Array) -> Array:
@@ -136,10 +162,24 @@ class Retriever:
         def search(at: int) -> None:
             query = queries[at]
             vectors = self._vectors(query.wording.split())
-            buckets = np.ones(len(self._counts)) if settings.by == "words" else count_similarity(np.array(query.counts), self._counts)
+            buckets = (
+                np.ones(len(self._counts))
+                if settings.by == "words"
+                else count_similarity(np.array(query.counts), self._counts)
+            )
             nearest(
-                vectors, self._matrix @ vectors.T, np.array(query.elements, np.int32).reshape(2, ELEMENTS), 0 if copies else query.identity, buckets,
-                self._index, self._matrix, min(float(settings.threshold), 0.9999), settings.by != "elements", (bonus, bonus * TYPE_BONUS), found[at], scores[at],
+                vectors,
+                self._matrix @ vectors.T,
+                np.array(query.elements, np.int32).reshape(2, ELEMENTS),
+                0 if copies else query.identity,
+                buckets,
+                self._index,
+                self._matrix,
+                min(float(settings.threshold), 0.9999),
+                settings.by != "elements",
+                (bonus, bonus * TYPE_BONUS),
+                found[at],
+                scores[at],
             )
 
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as threads:  # the kernel releases the GIL

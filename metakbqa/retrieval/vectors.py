@@ -79,7 +79,10 @@ def _text_vectors(path: Path) -> Iterable[tuple[str, str, list[str]]]:
             if len(cells) == 2 and cells[0].isdecimal() and cells[1].isdecimal():
                 size = int(cells[1])
                 continue
-            size = next((at for at, cell in enumerate(reversed(cells[1:])) if read_number(cell) is None), len(cells) - 1)
+            size = next(
+                (at for at, cell in enumerate(reversed(cells[1:])) if read_number(cell) is None),
+                len(cells) - 1,
+            )
             if size < 2:  # a title
                 size = 0
                 continue
@@ -101,7 +104,9 @@ def read_vectors(path: Path, wanted: set[str]) -> WordVectors:
             loaded = KeyedVectors.load_word2vec_format(path, binary=True)
         except (ValueError, EOFError) as error:
             raise InputError(f"{path} is not in word2vec's binary format: {error}") from None
-        rows: Iterable[tuple[str, str, object]] = ((str(path), word, loaded[word]) for word in loaded.index_to_key)
+        rows: Iterable[tuple[str, str, object]] = (
+            (str(path), word, loaded[word]) for word in loaded.index_to_key
+        )
     else:
         rows = _text_vectors(path)
     for where, word, numbers in rows:
@@ -109,7 +114,9 @@ def read_vectors(path: Path, wanted: set[str]) -> WordVectors:
             try:
                 vectors[folded] = np.asarray_chkfinite(numbers, np.float32)
             except ValueError:
-                raise InputError(f"{where}: the vector of {word!r} holds something that is no number") from None
+                raise InputError(
+                    f"{where}: the vector of {word!r} holds something that is no number"
+                ) from None
     if not vectors:
         raise InputError(f"{path}: found no word vectors")
     return _centred(vectors)

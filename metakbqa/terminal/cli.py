@@ -14,9 +14,22 @@ from metakbqa import __version__
 from metakbqa.garbage import rare_collections
 
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "--kb": {"type": Path, "metavar": "PATH", "help": "a store, or any source that `kb import` reads (default: the run's, else the built-in geography)"},
-    "--data": {"type": Path, "metavar": "PATH", "help": "questions: a file, or a folder or archive with train*, valid* and test* entries"},
-    "--set": {"action": "append", "default": [], "metavar": "KEY=VALUE", "help": "change a setting, such as device=cpu"},
+    "--kb": {
+        "type": Path,
+        "metavar": "PATH",
+        "help": "a store, or any source that `kb import` reads (default: the run's, else the built-in geography)",
+    },
+    "--data": {
+        "type": Path,
+        "metavar": "PATH",
+        "help": "questions: a file, or a folder or archive with train*, valid* and test* entries",
+    },
+    "--set": {
+        "action": "append",
+        "default": [],
+        "metavar": "KEY=VALUE",
+        "help": "change a setting, such as device=cpu",
+    },
     "--no-adapt": {"action": "store_true", "help": "answer with the stored weights alone"},
     "--link": {"action": "store_true", "help": "ignore the annotations, and link from the text"},
     "--json": {"action": "store_true", "help": "print JSON"},
@@ -30,7 +43,9 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"error: {message} (see `{self.prog} --help`)\n")
 
 
-def command(group: Any, name: str, summary: str, *options: str, needs: Sequence[str] = ()) -> argparse.ArgumentParser:
+def command(
+    group: Any, name: str, summary: str, *options: str, needs: Sequence[str] = ()
+) -> argparse.ArgumentParser:
     """A subcommand, run by the function of `commands` that has its name."""
     parser: argparse.ArgumentParser = group.add_parser(name, help=summary, description=summary)
     parser.set_defaults(handler="_".join(parser.prog.split()[1:]))
@@ -42,17 +57,37 @@ def command(group: Any, name: str, summary: str, *options: str, needs: Sequence[
 
 
 def _add_kb_commands(commands: Any) -> None:
-    kb = commands.add_parser("kb", help="import, export or describe a KB").add_subparsers(required=True, metavar="COMMAND")
-    sub = command(kb, "import", "turn RDF, CSV, TSV, MetaQA's kb.txt or CQA's Wikidata into a store", "--overwrite")
+    kb = commands.add_parser("kb", help="import, export or describe a KB").add_subparsers(
+        required=True, metavar="COMMAND"
+    )
+    sub = command(
+        kb, "import", "turn RDF, CSV, TSV, MetaQA's kb.txt or CQA's Wikidata into a store", "--overwrite"
+    )
     sub.add_argument("sources", nargs="+", type=Path, metavar="SOURCE", help="files, folders or zip archives")
     sub.add_argument("--out", required=True, type=Path, metavar="DIR", help="the store's folder")
-    for role, usual in {"type": "rdf:type", "label": "rdfs:label", "alias": "skos:altLabel", "subclass": "rdfs:subClassOf"}.items():
-        sub.add_argument(f"--{role}-predicate", action="append", default=[], metavar="ID", help=f"in place of {usual}: an IRI or its last part; may be repeated")
+    for role, usual in {
+        "type": "rdf:type",
+        "label": "rdfs:label",
+        "alias": "skos:altLabel",
+        "subclass": "rdfs:subClassOf",
+    }.items():
+        sub.add_argument(
+            f"--{role}-predicate",
+            action="append",
+            default=[],
+            metavar="ID",
+            help=f"in place of {usual}: an IRI or its last part; may be repeated",
+        )
     sub.add_argument("--language", default="en", help="the language whose labels are shown (default: en)")
     sub.add_argument("--skip-invalid", action="store_true", help="skip and count the invalid lines of RDF")
     export = command(kb, "export", "write a KB as RDF that imports to the same store", "--kb")
-    export.add_argument("--out", required=True, type=Path, metavar="FILE", help="ends in .nt or .ttl, and optionally .gz")
-    for sub in (export, command(kb, "info", "check a KB, and print its size, relations and types", "--kb", "--json")):
+    export.add_argument(
+        "--out", required=True, type=Path, metavar="FILE", help="ends in .nt or .ttl, and optionally .gz"
+    )
+    for sub in (
+        export,
+        command(kb, "info", "check a KB, and print its size, relations and types", "--kb", "--json"),
+    ):
         sub.add_argument("store", nargs="?", type=Path, metavar="PATH", help="the same as --kb")
 
 
@@ -61,14 +96,45 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"metakbqa {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    sub = command(commands, "train", "learn from questions and answers, or from a KB alone", "--kb", "--data", "--set", "--overwrite")
+    sub = command(
+        commands,
+        "train",
+        "learn from questions and answers, or from a KB alone",
+        "--kb",
+        "--data",
+        "--set",
+        "--overwrite",
+    )
     sub.add_argument("--config", metavar="FILE", help="a YAML recipe, or `paper` or `cqa`")
     sub.add_argument("--out", type=Path, metavar="RUN", help="the run's folder (default: runs/DATE-TIME)")
     sub.add_argument("--resume", action="store_true", help="continue the interrupted run at --out")
-    sub = command(commands, "evaluate", "score a run", "run", "--data", "--kb", "--no-adapt", "--link", "--json", "--set")
+    sub = command(
+        commands,
+        "evaluate",
+        "score a run",
+        "run",
+        "--data",
+        "--kb",
+        "--no-adapt",
+        "--link",
+        "--json",
+        "--set",
+    )
     sub.add_argument("--errors", type=Path, metavar="FILE", help="write each miss as a line of JSON")
-    sub = command(commands, "predict", "answer a file of questions", "run", "--kb", "--no-adapt", "--link", "--set", needs=["--data"])
-    sub.add_argument("--out", required=True, type=Path, metavar="FILE", help="gets a line of JSON for each question")
+    sub = command(
+        commands,
+        "predict",
+        "answer a file of questions",
+        "run",
+        "--kb",
+        "--no-adapt",
+        "--link",
+        "--set",
+        needs=["--data"],
+    )
+    sub.add_argument(
+        "--out", required=True, type=Path, metavar="FILE", help="gets a line of JSON for each question"
+    )
     sub = command(commands, "ask", "answer one question, and show the work", "--kb", "--json", "--set")
     sub.add_argument("--run", required=True, **_OPTIONS["run"])
     sub.add_argument("question", metavar="QUESTION")
@@ -77,14 +143,22 @@ def build_parser() -> argparse.ArgumentParser:
     either = sub.add_mutually_exclusive_group(required=True)
     either.add_argument("program", nargs="?", metavar="PROGRAM")
     either.add_argument("--file", type=Path, help="one program a line")
-    sub.add_argument("--sparql", action="store_true", help="print the SPARQL translation instead of the result")
-    command(commands, "repl", "type programs and, with a run, questions", "--kb").add_argument("--run", **_OPTIONS["run"])
+    sub.add_argument(
+        "--sparql", action="store_true", help="print the SPARQL translation instead of the result"
+    )
+    command(commands, "repl", "type programs and, with a run, questions", "--kb").add_argument(
+        "--run", **_OPTIONS["run"]
+    )
 
     _add_kb_commands(commands)
-    pool = commands.add_parser("pool", help="teach a run without retraining").add_subparsers(required=True, metavar="COMMAND")
+    pool = commands.add_parser("pool", help="teach a run without retraining").add_subparsers(
+        required=True, metavar="COMMAND"
+    )
     command(pool, "add", "add answered questions to a run's pool", "run", "--kb", needs=["--data"])
     sub = command(commands, "generate", "word questions from a KB's labels, with their answers", "--kb")
-    sub.add_argument("--out", required=True, type=Path, metavar="DIR", help="gets train, valid and test splits")
+    sub.add_argument(
+        "--out", required=True, type=Path, metavar="DIR", help="gets train, valid and test splits"
+    )
     sub.add_argument("--count", type=int, default=9_600, help="questions in all (default: 9600)")
     sub.add_argument("--seed", type=int, default=0)
     sub = command(commands, "download", "fetch the official CQA knowledge base and the CSQA dialogs (1.5 GB)")

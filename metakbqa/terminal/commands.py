@@ -37,7 +37,11 @@ def _load(arguments: Namespace) -> "Run":
 
 
 def _spare(output: Path | None, *inputs: Path | None) -> None:
-    if output and output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+    if (
+        output
+        and output.exists()
+        and any(path and path.exists() and output.samefile(path) for path in inputs)
+    ):
         raise InputError(f"{output} is also the input: write to another file")
 
 
@@ -47,7 +51,15 @@ def train(arguments: Namespace) -> None:
     changes = assignments(arguments.set)
     from metakbqa.training.pipeline import train as train_run
 
-    run = train_run(arguments.kb, arguments.data, arguments.out, arguments.config, changes, arguments.resume, arguments.overwrite)
+    run = train_run(
+        arguments.kb,
+        arguments.data,
+        arguments.out,
+        arguments.config,
+        changes,
+        arguments.resume,
+        arguments.overwrite,
+    )
     show(run.report or "too few questions to set any aside for a report")
     path = shlex.quote(str(run.path))
     log.info("saved. Next: `metakbqa repl --run %s`, or `tensorboard --logdir %s`", path, path)
@@ -55,7 +67,9 @@ def train(arguments: Namespace) -> None:
 
 def evaluate(arguments: Namespace) -> None:
     _spare(arguments.errors, arguments.data)
-    report = _load(arguments).evaluate(arguments.data, not arguments.no_adapt, arguments.link, arguments.errors, progress=True)
+    report = _load(arguments).evaluate(
+        arguments.data, not arguments.no_adapt, arguments.link, arguments.errors, progress=True
+    )
     show(json_line(report.record()) if arguments.json else report)
 
 
@@ -86,14 +100,22 @@ def run(arguments: Namespace) -> int:
             elif arguments.json:
                 answer = value(interpreter.kb, states[-1])
                 record = {"id": at, "answer": answer, "program": interpreter.syntax.format(program)}
-                show(json_line(record | ({"reason": "there are no values to average"} if answer is None else {})))
+                show(
+                    json_line(
+                        record | ({"reason": "there are no values to average"} if answer is None else {})
+                    )
+                )
             else:
                 show(printable(summary(interpreter.kb, states[-1], None)))
         except InputError as error:
             if not where:
                 raise
             log.error("%s: %s", where, error)
-            show(json_line({"id": at, "answer": None, "program": text, "reason": str(error)}) if arguments.json else "(error)")
+            show(
+                json_line({"id": at, "answer": None, "program": text, "reason": str(error)})
+                if arguments.json
+                else "(error)"
+            )
             status = 1
     return status
 
@@ -111,7 +133,12 @@ def _describe(kb: Store) -> None:
 
 
 def kb_import(arguments: Namespace) -> None:
-    predicates = (arguments.type_predicate, arguments.label_predicate, arguments.alias_predicate, arguments.subclass_predicate)
+    predicates = (
+        arguments.type_predicate,
+        arguments.label_predicate,
+        arguments.alias_predicate,
+        arguments.subclass_predicate,
+    )
     types, labels, aliases, subclasses = map(tuple, predicates)
     options = ImportOptions(types, labels, aliases, subclasses, arguments.language, arguments.skip_invalid)
     _describe(import_kb(arguments.sources, arguments.out, options, arguments.overwrite))
@@ -132,15 +159,25 @@ def kb_info(arguments: Namespace) -> None:
         return
     _describe(kb)
     relations = {node: len(kb.edges(2 * index)[0]) for index, node in enumerate(kb.relation_nodes)}
-    for title, sizes in (("relations", relations), ("types", {node: len(kb.members(node)) for node in kb.types})):
+    for title, sizes in (
+        ("relations", relations),
+        ("types", {node: len(kb.members(node)) for node in kb.types}),
+    ):
         largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:10]
-        show(printable(f"largest {title}: " + (", ".join(f"{kb.label(node)} ({sizes[node]:,})" for node in largest) or "none")))
+        show(
+            printable(
+                f"largest {title}: "
+                + (", ".join(f"{kb.label(node)} ({sizes[node]:,})" for node in largest) or "none")
+            )
+        )
 
 
 def pool_add(arguments: Namespace) -> None:
     loaded = _load(arguments)
     before, solved = len(loaded.pool), loaded.add(arguments.data)
-    show(f"added {len(loaded.pool) - before:,} questions, {solved:,} of them with a program; the pool has {len(loaded.pool):,}")
+    show(
+        f"added {len(loaded.pool) - before:,} questions, {solved:,} of them with a program; the pool has {len(loaded.pool):,}"
+    )
 
 
 def generate(arguments: Namespace) -> None:

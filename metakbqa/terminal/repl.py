@@ -37,7 +37,9 @@ class Completions(Completer):
 
     def _entities(self, typed: str) -> Iterator[str]:
         key = search_key(typed) + " " * typed.endswith(" ")
-        return (self._kb.label(node) for _, node in islice(self._index.starting(key), COMPLETIONS) if key.strip())
+        return (
+            self._kb.label(node) for _, node in islice(self._index.starting(key), COMPLETIONS) if key.strip()
+        )
 
     def _offers(self, text: str) -> tuple[str, Iterable[str]]:
         """What has been typed of the thing being completed, and what may replace it."""
@@ -56,7 +58,9 @@ class Completions(Completer):
         kind = kinds[len(before)] if len(before) < len(kinds) else Arg.OPERATOR
         if kind in (Arg.RELATION, Arg.ATTRIBUTE, Arg.TYPE):
             typed, labels = typed.lstrip("+-"), self._types if kind is Arg.TYPE else self._relations
-            return typed, (quote(label) for label in labels if label.lower().startswith(typed.lstrip('"').lower()))
+            return typed, (
+                quote(label) for label in labels if label.lower().startswith(typed.lstrip('"').lower())
+            )
         return typed, () if kind is Arg.OPERATOR else map(quote, self._entities(typed))
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
@@ -67,7 +71,9 @@ class Completions(Completer):
 
 def _typed_lines(interpreter: Interpreter, session: Session) -> Iterator[str]:
     history = FileHistory(user_state_path("metakbqa", ensure_exists=True) / "history")
-    prompt: PromptSession[str] = PromptSession("> ", history=history, completer=Completions(interpreter.syntax, session.commands))
+    prompt: PromptSession[str] = PromptSession(
+        "> ", history=history, completer=Completions(interpreter.syntax, session.commands)
+    )
     print(":help lists the actions and commands. Ctrl-D leaves.")
     while True:
         try:
@@ -94,7 +100,10 @@ def start(interpreter: Interpreter, run: "Run | None") -> int:
             failed = True
             if isinstance(error, ParseError) and len(line) < 500:
                 marks = "^" * max(1, len(printable(line[error.start : error.end])))
-                print(f"  {printable(line)}\n  {' ' * len(printable(line[: error.start]))}{marks}", file=sys.stderr)
+                print(
+                    f"  {printable(line)}\n  {' ' * len(printable(line[: error.start]))}{marks}",
+                    file=sys.stderr,
+                )
             print(f"error: {printable(str(error))}", file=sys.stderr)
         except KeyboardInterrupt:
             if not interactive:

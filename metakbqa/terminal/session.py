@@ -27,8 +27,13 @@ class Session:
         self._history: list[list[tuple[Action, State]]] = [[]]  # the program after each action or question
         self._question: str | None = None
         self.commands: dict[str, Callable[[str], Iterator[str]]] = {
-            ":help": self._help, ":undo": self._undo, ":reset": self._reset, ":find": self._find,
-            ":about": self._about, ":sparql": self._sparql, ":teach": self._teach,
+            ":help": self._help,
+            ":undo": self._undo,
+            ":reset": self._reset,
+            ":find": self._find,
+            ":about": self._about,
+            ":sparql": self._sparql,
+            ":teach": self._teach,
         }
 
     @property
@@ -50,9 +55,13 @@ class Session:
     def _execute(self, line: str) -> Iterator[str]:
         """An action that can start a program does, but for one more table."""
         steps, first = self._history[-1], self._syntax.parse(line)[0].definition
-        if Phase.START in first.needs and not (steps and steps[-1][1].phase is Phase.TABLE and first.name == "SelectAll"):
+        if Phase.START in first.needs and not (
+            steps and steps[-1][1].phase is Phase.TABLE and first.name == "SelectAll"
+        ):
             steps = []
-        for action, state in zip(*self._interpreter.steps(line, steps[-1][1] if steps else None), strict=True):
+        for action, state in zip(
+            *self._interpreter.steps(line, steps[-1][1] if steps else None), strict=True
+        ):
             self._history.append(steps := [*steps, (action, state)])
             yield self._shown(action, state)
 
@@ -61,11 +70,15 @@ class Session:
 
     def _ask(self, question: str) -> list[str]:
         if self._run is None:
-            raise InputError("that is no program, and questions need a run: start with `repl --run RUN`, or see :help")
+            raise InputError(
+                "that is no program, and questions need a run: start with `repl --run RUN`, or see :help"
+            )
         answer = self._run.ask(question)
         self._question = question
         if answer.attempt.end and not answer.reason:
-            self._history.append([(move.action, move.state) for move in answer.attempt.end.path() if move.action])
+            self._history.append(
+                [(move.action, move.state) for move in answer.attempt.end.path() if move.action]
+            )
         return repr(answer).split("\n")
 
     def _help(self, topic: str) -> Iterator[str]:
@@ -75,7 +88,9 @@ class Session:
                 yield f"{definition.usage:<20}{definition.help}"
         if not topic:
             yield "Type a whole program, or an action at a time; with a run, also a question. -r runs r backwards, and * is any type."
-            for usage, _, text in ((command.__doc__ or "").partition("  ") for command in self.commands.values()):
+            for usage, _, text in (
+                (command.__doc__ or "").partition("  ") for command in self.commands.values()
+            ):
                 yield f"{usage:<20}{text}"
             yield f"{':quit':<20}leaves, as does Ctrl-D"
 
@@ -97,10 +112,16 @@ class Session:
             raise InputError(":find needs some text")
         index, key = self._syntax.index, search_key(text)[:200]
         nodes = [node for _, node in islice(index.starting(key), 1000)]
-        keys = index.ending(key) or ([] if nodes else [near for near, _ in index.near(key, 1 + len(key) // 4)])
+        keys = index.ending(key) or (
+            [] if nodes else [near for near, _ in index.near(key, 1 + len(key) // 4)]
+        )
         nodes = list(dict.fromkeys([*nodes, *(node for key in keys[:1000] for node in index.probe(key)[0])]))
         for node in nodes[:SHOWN]:
-            yield self._syntax.describe(node) + " [relation]" * (self._kb.relation(node) >= 0) + " [type]" * (node in self._kb.types)
+            yield (
+                self._syntax.describe(node)
+                + " [relation]" * (self._kb.relation(node) >= 0)
+                + " [type]" * (node in self._kb.types)
+            )
         if not nodes or len(nodes) > SHOWN:
             yield f"... ({len(nodes):,}{'+' * (len(nodes) >= 1000)} in all)" if nodes else "(none)"
 
@@ -124,7 +145,9 @@ class Session:
         """:sparql [PROGRAM]  translates it, or the program so far"""
         if not text and not self._program:
             raise InputError("there is no program yet")
-        yield to_sparql(self._kb, self._interpreter.steps(" " * len(":sparql ") + text)[0] if text else self._program)
+        yield to_sparql(
+            self._kb, self._interpreter.steps(" " * len(":sparql ") + text)[0] if text else self._program
+        )
 
     def _teach(self, text: str) -> Iterator[str]:
         """:teach [ANSWER]  adds the last question to the pool, with this answer (a|b, 3, yes) or the current result"""
@@ -137,6 +160,8 @@ class Session:
             raise InputError(":teach needs the right answer, such as `:teach Paris|Lyon`")
         answer = answer_from_text(text) if text else value(self._kb, self._history[-1][-1][1])
         if not self._run.teach(self._question, answer):
-            raise InputError("no program gives that answer, so it teaches nothing: see :find for the KB's names")
+            raise InputError(
+                "no program gives that answer, so it teaches nothing: see :find for the KB's names"
+            )
         yield "taught"
         yield from self._ask(self._question)

@@ -36,7 +36,10 @@ Observer = Callable[[Stage, int, Update, bool], None]  # also the step, and whet
 
 def stages(updates: Updates, settings: Settings) -> list[Stage]:
     train, meta = settings.train, settings.meta
-    steps = min(max(round(train.epochs * len(updates.material.problems) / train.batch), train.min_steps), train.max_steps)
+    steps = min(
+        max(round(train.epochs * len(updates.material.problems) / train.batch), train.min_steps),
+        train.max_steps,
+    )
     return [
         Stage("pretrain", steps, train.batch, train.lr, updates.pretrain),
         Stage("reinforce", train.reinforce_steps, train.batch, train.reinforce_lr, updates.reinforce),
@@ -54,7 +57,9 @@ class Trainer:
         for parameter in self._parameters.values():
             parameter.grad = torch.zeros_like(parameter)
             moments = {"exp_avg": torch.zeros_like(parameter), "exp_avg_sq": torch.zeros_like(parameter)}
-            self._optimiser.state[parameter] = moments | {"step": parameter.new_zeros((), dtype=torch.float32)}
+            self._optimiser.state[parameter] = moments | {
+                "step": parameter.new_zeros((), dtype=torch.float32)
+            }
         # Small categories are drawn more often than their share, as the macro score weighs them.
         categories = [material.questions[origin].category for origin in material.origins]
         sizes = Counter(categories)
@@ -95,7 +100,9 @@ class Trainer:
             runtime.add_up([update.output_change])
             output.data += update.output_change / stage.batch
             output.grad = torch.zeros_like(output)
-        runtime.add_up(grad for parameter in self._parameters.values() if (grad := parameter.grad) is not None)
+        runtime.add_up(
+            grad for parameter in self._parameters.values() if (grad := parameter.grad) is not None
+        )
         torch.nn.utils.clip_grad_norm_(self._parameters.values(), MAX_GRADIENT_NORM, foreach=True)
         self._optimiser.param_groups[0]["lr"] = lr
         self._optimiser.step()
@@ -103,12 +110,16 @@ class Trainer:
         self.step += 1
         return update
 
-    def run(self, plan: Sequence[Stage], checkpoint: Path | None = None, observe: Observer | None = None) -> None:
+    def run(
+        self, plan: Sequence[Stage], checkpoint: Path | None = None, observe: Observer | None = None
+    ) -> None:
         first, saved = 0, time.monotonic()
         for stage in plan:
             left = range(max(0, self.step - first), stage.steps)
             for at in track(left, stage.name, len(left), not runtime.place()[0]):
-                update = self.take_step(stage, stage.lr * (0.525 + 0.475 * math.cos(math.pi * at / stage.steps)))
+                update = self.take_step(
+                    stage, stage.lr * (0.525 + 0.475 * math.cos(math.pi * at / stage.steps))
+                )
                 if observe:
                     observe(stage, self.step, update, at == stage.steps - 1)
                 if checkpoint and time.monotonic() - saved > CHECKPOINT_SECONDS:

@@ -47,7 +47,9 @@ class Material:
 
     @property
     def unsolved(self) -> list[Question]:
-        return [self.questions[at] for at in np.flatnonzero(self.lessons.sizes[: len(self.questions), PATHS] == 0)]
+        return [
+            self.questions[at] for at in np.flatnonzero(self.lessons.sizes[: len(self.questions), PATHS] == 0)
+        ]
 
 
 def lessons_of(studies: Iterable[Study]) -> Lessons:
@@ -86,7 +88,11 @@ def _reconsider(stranger: Linker, item: Solved) -> Solved:
         return item
     ends = replay(stranger, stranger.pose(item.question, item.problem.gold, wide=True), item.programs).ends
     ends.sort(key=lambda end: -sum(map(merit, end.path())))
-    return item._replace(programs=[end.program for end in ends], example=Example.solved(item.question, ends[0])) if ends else item
+    return (
+        item._replace(programs=[end.program for end in ends], example=Example.solved(item.question, ends[0]))
+        if ends
+        else item
+    )
 
 
 def corrupt(question: Question, other: Question, random: np.random.Generator) -> Question:
@@ -102,13 +108,17 @@ def corrupt(question: Question, other: Question, random: np.random.Generator) ->
 
 def prepare(linker: Linker, questions: list[Question], settings: Settings) -> Material:
     annotated = [q for q in questions if q.entities is not None and q.relations is not None]
-    if len(annotated) < len(questions):  # knowing which words are no names spares the search many false starts
+    if len(annotated) < len(
+        questions
+    ):  # knowing which words are no names spares the search many false starts
         examples = [Example.annotated(q, linker.ground(q)) for q in annotated[:10_000]]
         linker = linker.knowing(Knowledge(learning.count_words(examples)))
     solved = [_solve(linker, q, settings) for q in track(questions, "search", len(questions))]
     if (count := sum(bool(item.programs) for item in solved)) <= MIN_SOLVED * len(solved):
         first = next(item.question for item in solved if not item.programs)
-        raise InputError(f"a program answers only {count} of {len(solved)} questions (not {first.where or first.question}): are they about another KB?")
+        raise InputError(
+            f"a program answers only {count} of {len(solved)} questions (not {first.where or first.question}): are they about another KB?"
+        )
 
     log.info("fitting the linker")
     fitted, strangers = _fit_linker(linker, solved)
@@ -117,14 +127,22 @@ def prepare(linker: Linker, questions: list[Question], settings: Settings) -> Ma
         fitted, strangers = _fit_linker(linker, solved)
 
     problems, origins, random = [], [], np.random.default_rng(settings.seed)
-    noisy = [at for at, item in enumerate(solved) if item.programs and not item.problem.linked and random.random() < settings.train.noisy_share]
+    noisy = [
+        at
+        for at, item in enumerate(solved)
+        if item.programs and not item.problem.linked and random.random() < settings.train.noisy_share
+    ]
     raw = [at for at, item in enumerate(solved) if item.programs][: settings.train.linked]
 
     def view(kind: str, at: int) -> Study:
         question, problem, programs, example = solved[at]
         if kind == "given":
             if problem.linked:
-                return narrow(strangers[at], question, problem.gold, programs, example.hints) if example else replay(fitted, fitted.pose(question), [])
+                return (
+                    narrow(strangers[at], question, problem.gold, programs, example.hints)
+                    if example
+                    else replay(fitted, fitted.pose(question), [])
+                )
             return replay(linker, problem, programs)
         if kind == "noisy":
             question = corrupt(question, questions[random.integers(len(questions))], random)
@@ -132,7 +150,11 @@ def prepare(linker: Linker, questions: list[Question], settings: Settings) -> Ma
         return replay(linker, strangers[at].pose(learning.retyped(question), problem.gold), programs)
 
     def views() -> Iterator[Study]:
-        plan = [(kind, at) for kind, chosen in (("given", range(len(solved))), ("noisy", noisy), ("raw", raw)) for at in chosen]
+        plan = [
+            (kind, at)
+            for kind, chosen in (("given", range(len(solved))), ("noisy", noisy), ("raw", raw))
+            for at in chosen
+        ]
         for kind, at in track(plan, "lessons", len(plan)):
             found = view(kind, at)
             if kind == "given" or found.ends:
@@ -144,11 +166,15 @@ def prepare(linker: Linker, questions: list[Question], settings: Settings) -> Ma
     return Material(problems, lessons, np.array(origins), questions, fitted)
 
 
-def prepare_pool(material: Material, others: Sequence[Question], settings: Settings) -> tuple[Profiles, Lessons]:
+def prepare_pool(
+    material: Material, others: Sequence[Question], settings: Settings
+) -> tuple[Profiles, Lessons]:
     """The pool's profiles and first lessons: the training questions, then the others."""
     linker, count = material.linker, len(material.questions)
     ahead = others[: max(0, settings.data.prepared - count)]
-    profiles = [profile(linker.kb, *pair) for pair in zip(material.questions, material.problems, strict=False)]
+    profiles = [
+        profile(linker.kb, *pair) for pair in zip(material.questions, material.problems, strict=False)
+    ]
 
     def studies() -> Iterator[Study]:
         for question in track(ahead, "search the pool", len(ahead)):

@@ -35,13 +35,18 @@ class Monitor:
         for name, value in values.items():
             self._writer.add_scalar(re.sub(r"[^\w/.-]+", "_", name).strip("_"), value, step)  # type: ignore[no-untyped-call]
 
-    def step(self, stage: str, step: int, questions: int, values: Mapping[str, torch.Tensor], last: bool) -> None:
+    def step(
+        self, stage: str, step: int, questions: int, values: Mapping[str, torch.Tensor], last: bool
+    ) -> None:
         self._questions += questions
         for name, value in values.items():
             self._pending[f"{stage}/{name}"].append(value.detach())
         if last or step % WINDOW == 0:
             means = {name: float(torch.stack(values).mean()) for name, values in self._pending.items()}
-            self.scalars(step, means | {f"{stage}/questions_per_second": self._questions / (time.monotonic() - self._since)})
+            self.scalars(
+                step,
+                means | {f"{stage}/questions_per_second": self._questions / (time.monotonic() - self._since)},
+            )
             self._pending.clear()
             self.restart_clock()
 

@@ -31,7 +31,6 @@ from metakbqa.data.question import Question, write_questions
 from metakbqa.data.splits import Data, Splits, cut_valid, even_order, need_answers
 from metakbqa.folder import CONFIG, RunFolder, places
 from metakbqa.garbage import rare_collections
-from metakbqa.support import score_pool
 from metakbqa.linking import learning
 from metakbqa.linking.linker import Linker
 from metakbqa.model import weights
@@ -39,6 +38,7 @@ from metakbqa.retrieval.pool import Pool, write_part
 from metakbqa.retrieval.retriever import Retriever
 from metakbqa.retrieval.vectors import WordVectors, read_vectors, train_vectors
 from metakbqa.run import PathLike, Run
+from metakbqa.support import score_pool
 from metakbqa.training.loop import Stage, Trainer, stages
 from metakbqa.training.material import Material, prepare, prepare_pool
 from metakbqa.training.monitor import Monitor
@@ -59,7 +59,9 @@ class Questions(NamedTuple):
 
 def choose(splits: Splits, settings: Settings) -> Questions:
     train = need_answers(splits.read("train"))
-    train, valid = (train, need_answers(splits.read("valid"))) if "valid" in splits else cut_valid(train, settings.seed)
+    train, valid = (
+        (train, need_answers(splits.read("valid"))) if "valid" in splits else cut_valid(train, settings.seed)
+    )
     size = settings.data.train_size or max(1, round(settings.data.train_share * len(train)))
     order = even_order(train, settings.seed)
     rest = order[size : max(size, settings.data.pool_size or len(train))]
@@ -79,7 +81,11 @@ def open_pool(folder: RunFolder, material: Material, others: list[Question], set
     if not (folder / "pool" / "000000").exists():
         profiles, lessons = prepare_pool(material, others, settings)
         source = settings.retriever.vectors
-        vectors = read_vectors(Path(source), set(profiles.vocabulary)) if source else train_vectors(profiles.wordings(), settings.seed)
+        vectors = (
+            read_vectors(Path(source), set(profiles.vocabulary))
+            if source
+            else train_vectors(profiles.wordings(), settings.seed)
+        )
         vectors.save(folder / "vectors")
         write_part(folder / "pool", [*material.questions, *others], profiles, lessons)
     return Pool(folder / "pool", material.linker, WordVectors.load(folder / "vectors"), settings)
@@ -89,9 +95,13 @@ def new_updates(material: Material, pool: Pool) -> Updates:
     """A fresh programmer, with all that its training steps need."""
     settings, trained = pool.settings, np.arange(len(material.questions))
     sample = np.arange(min(len(pool), max(len(trained), settings.data.prepared)))
-    programmer = weights.new_programmer(material.lessons, pool.lessons(sample[:: len(sample) // 50_000 + 1]), settings)
+    programmer = weights.new_programmer(
+        material.lessons, pool.lessons(sample[:: len(sample) // 50_000 + 1]), settings
+    )
     own = settings.meta.support_from == "train" and len(trained) < len(pool)
-    retriever = Retriever(pool.profiles.take(trained), pool.vectors, settings.retriever) if own else pool.retriever
+    retriever = (
+        Retriever(pool.profiles.take(trained), pool.vectors, settings.retriever) if own else pool.retriever
+    )
     return Updates(programmer.to(runtime.choose_device(settings.device)), material, pool, retriever)
 
 
@@ -99,10 +109,14 @@ def _validate(updates: Updates, valid: list[Question], monitor: Monitor, step: i
     answerer, linker = Answerer(updates.programmer, updates.pool), updates.pool.linker
     for adapt in (False, True):
         attempts = list(answerer.attempts(valid[runtime.share()], adapt, link=False, copies=False))
-        scores = evaluation.gathered(([evaluation.score(linker, attempt)] for attempt in attempts), len(valid), 1)[:, 0]
+        scores = evaluation.gathered(
+            ([evaluation.score(linker, attempt)] for attempt in attempts), len(valid), 1
+        )[:, 0]
         scored = evaluation.Report.of(valid, scores)
         monitor.scalars(step, {f"valid/macro_f1{'_without_adaptation' * (not adapt)}": scored.macro_f1})
-    monitor.scalars(step, {f"valid_f1_by_category/{name.replace('/', ' ')}": f1 for name, f1 in scored.categories.items()})
+    monitor.scalars(
+        step, {f"valid_f1_by_category/{name.replace('/', ' ')}": f1 for name, f1 in scored.categories.items()}
+    )
     syntax, lines = Syntax(linker.kb), []
     for attempt in attempts[:14]:
         program = syntax.format(attempt.end.program, labels=True) if attempt.end else "(no program)"
@@ -115,7 +129,11 @@ def _fit(folder: RunFolder, kb: Store, questions: Questions, settings: Settings,
     linker = Linker(Graph(kb))
     audit(linker.index, [*questions.trained, *questions.others[:AUDITED]])
     material = prepare(linker, questions.trained, settings)
-    report("have no program that gives their answer", [q.where or repr(q.question) for q in material.unsolved], len(questions.trained))
+    report(
+        "have no program that gives their answer",
+        [q.where or repr(q.question) for q in material.unsolved],
+        len(questions.trained),
+    )
     updates = new_updates(material, open_pool(folder, material, questions.others, settings))
     trainer, plan = Trainer(updates.programmer, material, settings.seed), stages(updates, settings)
     trainer.restore(folder / "checkpoint")
@@ -165,7 +183,11 @@ def train(
     with ExitStack() as stack:
         stack.enter_context(rare_collections())
         folder = RunFolder(path) if resume and (path / CONFIG).exists() else None
-        chosen = _resumed(folder, config, settings) if folder else configuration.resolve(Settings(), config, settings)
+        chosen = (
+            _resumed(folder, config, settings)
+            if folder
+            else configuration.resolve(Settings(), config, settings)
+        )
         runtime.choose_device(chosen.device)
         if chosen.meta.tasks < runtime.place()[1] or chosen.train.batch < runtime.place()[1]:
             raise InputError("train.batch and meta.tasks must be at least the number of processes")
@@ -182,21 +204,33 @@ def train(
             RunFolder.check_free(path, overwrite)
             for needed in (places(kb, path), places(data, path)):
                 if needed and Path(needed[0]).is_relative_to(path.resolve()):
-                    raise InputError(f"{needed[0]} lies in {path}, which would be replaced: choose another --out")
+                    raise InputError(
+                        f"{needed[0]} lies in {path}, which would be replaced: choose another --out"
+                    )
 
         generated = generate(store, chosen.data.generated, chosen.seed) if data is None else []
         splits = Splits(data if data is not None else _written(generated, stack))
         questions = choose(splits, chosen)
-        facts = {"kb_fingerprint": store.fingerprint, "data_fingerprint": _fingerprint(questions), "generated": data is None}
+        facts = {
+            "kb_fingerprint": store.fingerprint,
+            "data_fingerprint": _fingerprint(questions),
+            "generated": data is None,
+        }
         if folder and any(folder[name] != fact for name, fact in facts.items()):
-            raise InputError(f"the KB or the questions have changed since {path} was started: train a new run")
+            raise InputError(
+                f"the KB or the questions have changed since {path} was started: train a new run"
+            )
         if (path / ".lock").exists():
             _lock(path).release()
         if not folder:
             audit(LabelIndex(store), questions.trained[:200], quiet=True)
-            folder = RunFolder.create(path, chosen, facts | {"kb": places(kb, path), "data": places(data, path)})
+            folder = RunFolder.create(
+                path, chosen, facts | {"kb": places(kb, path), "data": places(data, path)}
+            )
         stack.callback(_lock(path).release)
-        if kb is not None and not isinstance(kb, str | os.PathLike | Store):  # a graph in memory has no other home
+        if kb is not None and not isinstance(
+            kb, str | os.PathLike | Store
+        ):  # a graph in memory has no other home
             shutil.copytree(store.path, folder / "kb", dirs_exist_ok=True)
             folder.update(kb=["kb"])
         if generated:
@@ -209,7 +243,9 @@ def train(
         del questions, splits, generated
         run = Run(folder, store, {"device": chosen.device})
         result = run.evaluate(progress=True) if reported else None
-        monitor.finish(chosen, {"result/macro_f1": result.macro_f1, "result/micro_f1": result.micro_f1} if result else {})
+        monitor.finish(
+            chosen, {"result/macro_f1": result.macro_f1, "result/micro_f1": result.micro_f1} if result else {}
+        )
         folder.update(report=result.record() if result else None, finished=True)
         folder.remove("checkpoint")
         return run

@@ -40,16 +40,32 @@ class Updates:
         lessons = self.material.lessons.take(tasks)
         forest, logits = Forest.of(lessons, self.programmer.device), self.programmer(lessons, step)
         losses = memory_loss(forest, logits)
-        return Update(losses.sum(), {"reward": forest.per_lesson(forest.path_log_probs(logits).exp()).mean(), "entropy": forest.entropy(logits)})
+        return Update(
+            losses.sum(),
+            {
+                "reward": forest.per_lesson(forest.path_log_probs(logits).exp()).mean(),
+                "entropy": forest.entropy(logits),
+            },
+        )
 
     def environment(self, tasks: Array) -> ProgramVectorEnv:
         problems = [self.material.problems[task] for task in tasks]
-        return ProgramVectorEnv(self.material.linker.graph, problems, len(tasks) * self.pool.settings.train.samples)
+        return ProgramVectorEnv(
+            self.material.linker.graph, problems, len(tasks) * self.pool.settings.train.samples
+        )
 
-    def reinforce(self, tasks: Array, step: int, shift: Shift | None = None, env: ProgramVectorEnv | None = None) -> Update:
+    def reinforce(
+        self, tasks: Array, step: int, shift: Shift | None = None, env: ProgramVectorEnv | None = None
+    ) -> Update:
         """Samples K programs a question, under its fast weights if it has any, and learns from their rewards."""
         programmer, settings = self.programmer, self.pool.settings.train
-        played = rollouts(programmer, env or self.environment(tasks), settings.samples, step, shift.detach() if shift else None)
+        played = rollouts(
+            programmer,
+            env or self.environment(tasks),
+            range(settings.samples),
+            step,
+            shift.detach() if shift else None,
+        )
         forest, logits_at = shifted(played, programmer(played))
         loss = reinforce_loss(forest, logits := logits_at(shift)).sum()
         if settings.memory_weight:
@@ -69,11 +85,13 @@ class Updates:
         support, _ = self.retriever.support([pool.profiles[origin] for origin in origins], copies=False)
         fast = adapt_to(programmer, pool, support, second_order=settings.meta.algorithm == "maml")
         env = self.environment(tasks)
-        update = self.reinforce(tasks, step, fast.shift(programmer.keys(self.material.lessons.take(tasks))), env)
+        update = self.reinforce(
+            tasks, step, fast.shift(programmer.keys(self.material.lessons.take(tasks))), env
+        )
         if settings.meta.algorithm == "reptile":
             with_itself = adapt_to(programmer, pool, np.column_stack([support, origins]))
             update.output_change = settings.meta.reptile_step * with_itself.total_change()
-        before = rollouts(programmer, env, settings.train.samples, step).tables["paths"][:, 0]
+        before = rollouts(programmer, env, range(settings.train.samples), step).tables["paths"][:, 0]
         update.scalars["reward_before_adaptation"] = torch.tensor(before.mean())
         update.scalars["reward_after_adaptation"] = update.scalars.pop("reward")
         return update

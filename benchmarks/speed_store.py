@@ -1,0 +1,177 @@
+"""Speed rows for the store, the executor and the environments."""
+
+import json
+import zipfile
+from typing import Any
+
+import numpy as np
+
+from benchmarks.workbench import Figures, Workbench, best, command, python, timed
+from envs.actions import Program
+from envs.executor import execute, to_sparql
+from envs.graph import Graph
+from envs.state import Phase, State
+from kb.export import ntriples
+from kb.store import ANY, Store
+from kb.terms import term
+from metakbqa import Interpreter, open_kb
+
+
+def _programs(bench: Workbench, interpreter: Interpreter) -> list[Program]:
+    if not bench.data:
+        return [
+            interpreter.syntax.parse(a.program) for a in bench.run().predict(bench.questions) if a.program
+        ]
+    with zipfile.ZipFile(bench.questions / "programs.zip") as archive:
+        return [
+            interpreter.syntax.parse(json.loads(line)["program"])
+            for line in archive.read("test.jsonl").splitlines()
+        ]
+
+
+def _agrees(kb: Store, state: State, rows: list[Any]) -> bool:
+    if state.phase is Phase.SET:
+        return {str(row[0]).replace('"', "").split("^^")[0] for row in rows} == {
+            term(kb.ids.text(node)).replace('"', "").split("^^")[0] for node in state.members
+        }
+    if state.phase is Phase.BOOLEANS:
+        return tuple(cell.value == "true" for cell in rows[0]) == state.booleans
+    return bool(np.isclose(float(rows[0][0].value), state.number or 0))
+
+
+def execution(bench: Workbench) -> Figures:
+    """Parsed programs on a store just opened, against their SPARQL in a loaded in-memory pyoxigraph."""
+    import pyoxigraph
+
+    interpreter = Interpreter(bench.kb)
+    programs, oracle = _programs(bench, interpreter), pyoxigraph.Store()
+    oracle.bulk_load("".join(ntriples(interpreter.kb)), pyoxigraph.RdfFormat.N_TRIPLES)
+    queries, graph = [to_sparql(interpreter.kb, program) for program in programs], Graph(open_kb(bench.kb))
+    ours, states = timed(lambda: [execute(graph, program) for program in programs])
+    theirs, results = timed(lambda: [list(oracle.query(query)) for query in queries])  # type: ignore[arg-type]
+    assert all(_agrees(graph.kb, state, rows) for state, rows in zip(states, results, strict=True))
+    return {"programs": len(programs), "seconds": ours, "pyoxigraph_seconds": theirs, "ratio": theirs / ours}
+
+
+def vector_env(bench: Workbench, size: int = 256, steps: int = 300) -> Figures:
+    """A random legal policy on 100 questions: a first pass with cold tables, then the same pass again."""
+    from gymnasium.vector import SyncVectorEnv
+
+    from envs.environment import ProgramEnv, ProgramVectorEnv
+    from metakbqa.gym import problems
+
+    graph, chosen = problems(bench.kb, bench.questions, "test", 100)
+
+    def play(env: Any) -> tuple[float, list[float]]:
+        info, random, seconds, rewards = env.reset(seed=0)[1], np.random.default_rng(0), 0.0, []
+        for _ in range(steps):
+            actions = (random.random(info["action_mask"].shape) * info["action_mask"]).argmax(1)
+            taken, (_, reward, _, _, info) = timed(lambda: env.step(actions))  # noqa: B023
+            seconds += taken
+            rewards.append(reward.sum())
+        return seconds, rewards
+
+    envs = (
+        ProgramVectorEnv(Graph(graph.kb), chosen, size),
+        SyncVectorEnv([lambda: ProgramEnv(graph, chosen)] * size),
+    )
+    figures = {}
+    for state in ("cold", "warm"):
+        (ours, our_rewards), (theirs, their_rewards) = map(play, envs)
+        assert our_rewards == their_rewards
+        figures |= {
+            f"{state}_steps_per_second": size * steps / ours,
+            f"{state}_sync_steps_per_second": size * steps / theirs,
+            f"{state}_ratio": theirs / ours,
+        }
+    return figures
+
+
+def rdf_import(bench: Workbench) -> Figures:
+    """Whole processes, on an export of a tenth of the synthetic KB."""
+    small = Workbench(bench.work, None, bench.scale / 10, bench.device)
+    path, out = small.synthetic / "kb.nt", small.synthetic / "from-rdf"
+    if not path.exists():  # with ordinary IRIs, as a user's graph has
+        with path.open("w") as file:
+            file.writelines(
+                line.replace("urn:metakbqa:id:", "http://example.org/")
+                for line in ntriples(Store(small.large_store))
+            )
+    ours = command("kb", "import", path, "--out", out, "--overwrite")
+    theirs = python(
+        "-c", f"import os, pyoxigraph; s = pyoxigraph.Store(); s.bulk_load(path={str(path)!r}); os._exit(0)"
+    )
+    counts, expected = Store(out).summary(), Store(small.large_store).summary()
+    assert counts | {"bytes": 0} == expected | {"bytes": 0}
+    with path.open() as file:
+        lines = sum(1 for _ in file)
+    return {
+        "triples": lines,
+        "seconds": ours.seconds,
+        "peak_gb": ours.peak_gb,
+        "pyoxigraph_seconds": theirs.seconds,
+        "pyoxigraph_peak_gb": theirs.peak_gb,
+        "ours_over_theirs": ours.seconds / theirs.seconds,
+    }
+
+
+def kb_import(bench: Workbench) -> Figures:
+    source = bench.synthetic / "kb"
+    ours = command("kb", "import", source, "--out", bench.synthetic / "store", "--overwrite")
+    theirs = python(
+        "-c",
+        f"import json, os, pathlib; held = [json.load(p.open()) for p in pathlib.Path({str(source)!r}).glob('*.json')]; os._exit(0)",
+    )
+    counts = Store(bench.large_store).summary()
+    figures = {
+        "entities": counts["entities"],
+        "triples": counts["triples"],
+        "store_gb": counts["bytes"] / 1e9,
+        "seconds": ours.seconds,
+        "peak_gb": ours.peak_gb,
+    }
+    return figures | {
+        "json_seconds": theirs.seconds,
+        "json_peak_gb": theirs.peak_gb,
+        "ours_over_theirs": ours.seconds / theirs.seconds,
+    }
+
+
+def large_store(bench: Workbench) -> Figures:
+    """One `Select` as a whole process, the largest `SelectAll`, and completion for each key typed."""
+    from prompt_toolkit.completion import CompleteEvent
+    from prompt_toolkit.document import Document
+
+    from metakbqa.terminal.repl import Completions
+
+    interpreter = Interpreter(bench.large_store)
+    kb = interpreter.kb
+    source = int(kb.edges(20)[0][1000])
+    large = best(
+        "run", "--kb", kb.path, f"Select({kb.id(source)}, {kb.id(kb.relation_node(20))}, *)", tries=10
+    )
+    small = best("run", "Select(Peru, capital, *)", tries=10)
+    largest = max(kb.types, key=lambda type_: len(kb.members(type_)))
+    relation = max(
+        (r for r in range(2 * len(kb.relation_nodes)) if largest in kb.source_types(r)),
+        key=lambda r: len(kb.edges(r)[0]),
+    )
+    table_seconds, counts = timed(lambda: interpreter.graph.table(largest, relation, ANY).counts)
+    completer, text = Completions(interpreter.syntax, []), f"Select({kb.label(source)}"
+    keys = [
+        timed(lambda: list(completer.get_completions(Document(text[:n]), CompleteEvent())))[0]
+        for n in range(1, len(text) + 1)
+    ]  # noqa: B023
+    hub = int(np.bincount(kb.edges(relation)[1]).max())
+    figures = {
+        "run_seconds": large,
+        "built_in_run_seconds": small,
+        "ratio": large / small,
+        "largest_type": len(kb.members(largest)),
+        "largest_hub": hub,
+    }
+    return figures | {
+        "select_all_keys": len(counts),
+        "select_all_seconds": table_seconds,
+        "slowest_completion_ms": 1000 * max(keys),
+    }

@@ -1,0 +1,263 @@
+import json
+import zipfile
+from contextlib import suppress
+from random import Random
+
+import pytest
+import rdflib
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from envs.actions import ACTIONS, COMPARISONS, OPERATORS, Action, Arg
+from envs.evidence import supporting_triples
+from envs.executor import apply, execute, to_sparql, value
+from envs.rewards import gold_of, reward
+from envs.state import ExecutionError, Phase, State
+from kb.export import ntriples
+from kb.store import ANY
+from kb.terms import term
+from kb.values import Kind
+from metakbqa import InputError, Interpreter
+from metakbqa.data.splits import Splits
+
+
+@pytest.mark.parametrize(
+    ("program", "answer"),
+    [
+        ("Select(China, flow, river), Interp(India, flow, river), Count", 2),
+        ("Select(Pakistan, -flow, river) Union(Wuhan, -flow, *)", ["Han", "Indus", "Yangtze"]),
+        ("select(china, flow, river) diff(india, flow, river)", ["Yangtze"]),
+        ("Select(China, +flow, river)", []),
+        ("Select(Indus, flow, country) Bool(Bangladesh) Bool(China)", [False, True]),
+        ("SelectAll(river, flow, country) ArgMin()", ["Han"]),
+        ("SelectAll(river, flow, country) ArgMax", ["Brahmaputra", "Indus"]),
+        ("SelectAll(river, flow, country) SelectAll(river, flow, city) EqualTo(2)", ["Ganges", "Yangtze"]),
+        (
+            "SelectAll(river, flow, country) SelectAll(river, flow, *) Compare(>, Ganges)",
+            ["Brahmaputra", "Indus"],
+        ),
+        ("SelectAll(river, flow, country) Around(Han)", ["Han", "Yangtze"]),
+        ("SelectAll(river, flow, country) AtMost(China) Count()", 1),
+        ("Select(Ganges, flow, *) Follow(-flow, river) Except(Ganges)", ["Brahmaputra", "Indus"]),
+        ("All(river) Filter(length, >=, Indus) Lowest(length)", ["Indus"]),
+        ("All(river) Highest(length)", ["Yangtze"]),
+        ("Select(India, flow, river) Sum(length)", 9674),
+        ("All(river) Average(length)", 3993.5),
+        ("All(city) Average(length)", None),
+    ],
+)
+def test_actions(rivers, program, answer):
+    assert Interpreter(rivers).run(program) == answer
+
+
+@pytest.mark.parametrize(
+    ("program", "message"),
+    [
+        ("Select(Chna, flow, river)", "column 8: unknown entity 'Chna'; did you mean 'China'"),
+        ("Select(China, flw, river)", "column 15: unknown relation 'flw'; did you mean 'flow'"),
+        ("Select(China, flow, rivr)", "unknown type 'rivr'; did you mean 'river'"),
+        ("Selct(China, flow, river)", "unknown action 'Selct'; did you mean 'Select'"),
+        ("Select(China, flow)", "takes 3 arguments, not 2"),
+        ("Select(China, flow, river", "closing bracket"),
+        ("Select(Select(China))", r"unexpected '\('"),
+        ("All(river) ArgMax", "column 12: ArgMax works on a table"),
+        ("All(river) Count Count", "after the end"),
+        ("All(river) Sum(flow)", "not to values"),
+        ("SelectAll(river, flow, country)", "ends on a table"),
+        ("All(river) " * 1001, "at most 1,000 actions"),
+        ("(" * 100_001, "at most 100,000 characters"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_errors_point_at_their_token(rivers, program, message):
+    with pytest.raises(InputError, match=message):
+        Interpreter(rivers).run(program)
+
+
+def test_an_ambiguous_label_lists_its_candidates(geography):
+    with pytest.raises(InputError, match=r"ambiguous.*country:SG \(Singapore, country\)"):
+        Interpreter(geography).run("Select(Singapore, population, *)")
+
+
+def test_rewards(rivers):
+    interpreter = Interpreter(rivers)
+
+    def scored(program, answer):
+        return reward(
+            interpreter.kb, interpreter.steps(program)[1][-1], gold_of(interpreter.syntax.index, answer)
+        )
+
+    assert scored("All(river)", ["Han"]) == pytest.approx(1 / 3)  # answering everything is not rewarded
+    assert scored("Select(Wuhan, flow, river)", ["han", "Nile"]) == 0.5
+    assert scored("Select(Han, flow, country)", []) == scored("Select(Han, flow, country) Count", 0) == 1
+    assert scored("Select(Indus, length, *)", 3180) == 1
+    assert scored("All(city) Count", [True]) == scored("All(city) Bool(Wuhan)", [True, True]) == 0
+
+
+def test_evidence_leads_to_the_answer(rivers):
+    interpreter = Interpreter(rivers)
+    program = interpreter.syntax.parse("Select(Yangtze, flow, *) Follow(-flow, river) Lowest(length)")
+    triples = [
+        tuple(map(interpreter.kb.id, triple)) for triple in supporting_triples(interpreter.graph, program)
+    ]
+    assert triples == [("Yangtze", "flow", "China"), ("Indus", "flow", "China"), ("Indus", "length", "3180")]
+
+
+def random_graph(random, folder):
+    names = [f"<http://x/e{n}>" for n in range(7)]
+    if random.random() < 0.3:  # hostile ids, and numbers and dates that are cells
+        names = ["a b", "x> } #", 'q""q', "\\u003E", "007", "é", "_:b"]
+        rows = [(random.choice(names), random.choice("pq"), random.choice(names[:4])) for _ in range(18)]
+        rows += [(random.choice(names), "n", random.choice(["1", "01", "2.5", "-3"])) for _ in range(8)]
+        rows += [(random.choice(names), "d", random.choice(["1999-01-02", "2001-05-06"])) for _ in range(5)]
+        (folder / "g.csv").write_text(
+            "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows), encoding="utf-8"
+        )
+        return folder / "g.csv"
+    date = '"{}"^^<http://www.w3.org/2001/XMLSchema#{}>'.format
+    objects = {
+        "p": names,
+        "q": names,
+        "n": ["1", "2", "2.5", "-3", "1e1"],
+        "s": ['"a"', '"b"@en', r'"\" } \\u0022 {value}"'],
+        "d": [
+            date("1999-01-02", "date"),
+            date("1999-01-02T10:00:00Z", "dateTime"),
+            date("2001", "gYear"),
+            date("0800-12-25", "date"),
+        ],
+    }
+    lines = [
+        f"{random.choice(names)} <http://x/{p}> {random.choice(objects[p])} ."
+        for p in random.choices("ppppqqnnsd", k=40)
+    ]
+    lines += [f"{random.choice(names)} a <http://x/T{random.randrange(3)}> ." for _ in range(9)]
+    (folder / "g.ttl").write_text("\n".join(lines))
+    return folder / "g.ttl"
+
+
+def random_program(random, interpreter):
+    kb = interpreter.kb
+    entities = [node for node in kb.members(ANY).tolist()]
+    attributes = [r for r in range(0, 2 * len(kb.relation_nodes), 2) if kb.value_kind(r) != Kind.ENTITY]
+    constants = {
+        Kind.NUMBER: [2.0, -3.0, 2.5],
+        Kind.DATE: [1999.0, "1999-01-02"],
+        Kind.STRING: ["a", '" } \\u0022 {value}'],
+    }
+    draws = {
+        Arg.ENTITY: lambda _: random.choice(entities),
+        Arg.RELATION: lambda _: random.randrange(2 * len(kb.relation_nodes)),
+        Arg.TYPE: lambda _: random.choice([ANY, *kb.types]),
+        Arg.OPERATOR: lambda args: random.choice(list(OPERATORS if args else COMPARISONS.values())),
+        Arg.COUNT: lambda _: random.choice([0.0, 1.0, 2.0, 1.5, *entities[:3]]),
+        Arg.ATTRIBUTE: lambda _: random.choice(attributes),
+        Arg.VALUE: lambda args: random.choice([*constants[kb.value_kind(args[0])], random.choice(entities)]),
+    }
+    program, state, length = [], State(), random.randint(1, 4)
+    while state.phase is not Phase.NUMBER and (len(program) < length or state.phase is Phase.TABLE):
+        fitting = [
+            d
+            for d in ACTIONS.values()
+            if state.phase in d.needs and (Phase.START not in d.needs or state.phase is not Phase.SET)
+        ]
+        definition, args = random.choice(fitting), []
+        for kind in definition.args:
+            args.append(draws[kind](args))
+        with suppress(ExecutionError):
+            state = apply(interpreter.graph, state, Action(definition, tuple(args)))
+            program.append(Action(definition, tuple(args)))
+    return tuple(program), state
+
+
+@settings(max_examples=40)
+@given(st.integers(0, 10**6))
+def test_random_programs_give_what_their_sparql_gives_in_rdflib(tmp_path_factory, monkeypatch, seed):
+    monkeypatch.setattr(rdflib, "NORMALIZE_LITERALS", False)
+    random = Random(seed)
+    interpreter = Interpreter(random_graph(random, tmp_path_factory.mktemp("graph")))
+    kb = interpreter.kb
+    graph = rdflib.Graph().parse(data="".join(ntriples(kb)), format="nt")
+    for _ in range(8):
+        program, state = random_program(random, interpreter)
+        rows, text = list(graph.query(to_sparql(kb, program))), interpreter.syntax.format(program)
+        if state.phase is Phase.SET:
+            ours = rdflib.Graph().parse(
+                data="".join(f"<a:s> <a:p> {term(kb.ids.text(node))} .\n" for node in state.members),
+                format="nt",
+            )
+            assert {row[0] for row in rows} == set(ours.objects()), text
+        elif state.phase is Phase.BOOLEANS:
+            assert tuple(cell.toPython() for cell in rows[0]) == state.booleans, text
+        elif state.number is None:
+            assert not rows or rows[0][0] is None, text
+        else:
+            assert float(rows[0][0]) == pytest.approx(state.number), text
+
+
+@given(st.integers(0, 10**6), st.booleans())
+def test_printed_programs_parse_back(tmp_path_factory, seed, labels):
+    random = Random(seed)
+    interpreter = Interpreter(random_graph(random, tmp_path_factory.mktemp("graph")))
+    for _ in range(10):
+        program, _ = random_program(random, interpreter)
+        assert interpreter.syntax.parse(interpreter.syntax.format(program, labels)) == program
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                "Select(",
+                "Filter(",
+                "Compare(",
+                "Count",
+                "Peru",
+                "area",
+                "-",
+                "+",
+                "*",
+                ",",
+                ")",
+                "(",
+                '"',
+                "'",
+                "\\",
+                " ",
+                "<",
+                ">",
+                "1e999",
+                "\0",
+                "\ud800",
+            ]
+        ),
+        max_size=12,
+    )
+)
+def test_any_text_is_a_program_or_a_clear_error(geography, pieces):
+    try:
+        Interpreter(geography).run("".join(pieces))
+    except InputError as error:
+        assert str(error).startswith(("column", "the program ends"))
+
+
+def test_every_true_program_of_the_benchmark_gives_its_gold_answer(data):
+    interpreter, checked = Interpreter(data / "wikidata-cqa" / "kb.zip"), 0
+    with zipfile.ZipFile(data / "wikidata-cqa" / "programs.zip") as archive:
+        for split in ("train", "valid", "test"):
+            answers = {question.id: question.answer for question in Splits(data / "wikidata-cqa").read(split)}
+            for line in map(json.loads, archive.read(f"{split}.jsonl").splitlines()):
+                found = value(
+                    interpreter.kb, execute(interpreter.graph, interpreter.syntax.parse(line["program"]))
+                )
+                gold = answers[f"{line['folder']}#{line['line']}"]
+                assert found == (
+                    gold
+                    if isinstance(gold, int)
+                    else list(gold)
+                    if isinstance(gold[0], bool)
+                    else sorted(gold)
+                ), line
+                checked += 1
+    assert checked == 57_694

@@ -1,0 +1,208 @@
+"""Training end to end: the same weights whatever happens on the way, and runs that open later."""
+
+import errno
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import rdflib
+import torch
+import yaml
+from conftest import RIVERS, TINY
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import metakbqa
+from kb import arrays
+from metakbqa import InputError
+from metakbqa.training import loop
+from metakbqa.training.monitor import as_code
+
+SETTINGS = TINY | {"data.generated": 96}
+STORED = Path(__file__).parent / "stored"
+
+
+@pytest.fixture(scope="module")
+def unbroken(private_cache, tmp_path_factory):
+    return metakbqa.train(out=tmp_path_factory.mktemp("runs") / "unbroken", settings=SETTINGS)
+
+
+def assert_same_weights(run, other, tolerance=0):
+    torch.testing.assert_close(
+        run.programmer.state_dict(), other.programmer.state_dict(), atol=tolerance, rtol=0
+    )
+
+
+def test_the_seed_decides_the_model(unbroken, tmp_path):
+    assert_same_weights(metakbqa.train(out=tmp_path / "a", settings=SETTINGS), unbroken)
+    other = metakbqa.train(out=tmp_path / "b", settings=SETTINGS | {"seed": 1})
+    assert not torch.equal(other.programmer.to_logit.weight, unbroken.programmer.to_logit.weight)
+
+
+@pytest.mark.parametrize(
+    ("failure", "writes"),
+    [
+        (KeyboardInterrupt(), 2),
+        (OSError(errno.ENOSPC, "No space left"), 11),
+        (OSError(errno.ENOSPC, "No space left"), 15),
+    ],
+)
+def test_resuming_after_ctrl_c_or_a_full_disk(unbroken, tmp_path, monkeypatch, failure, writes):
+    add, calls = arrays.ArrayWriter.add, iter(range(1, 1000))
+
+    def failing(self, **named):
+        add(self, **named)
+        if next(calls) == writes:
+            raise failure
+
+    with monkeypatch.context() as patch, pytest.raises(type(failure)):
+        patch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(arrays.ArrayWriter, "add", failing)
+        metakbqa.train(out=tmp_path / "run", settings=SETTINGS)
+    with pytest.raises(InputError, match="--resume"):
+        metakbqa.load(tmp_path / "run")
+    with pytest.raises(InputError, match="differ"):
+        metakbqa.train(out=tmp_path / "run", resume=True, settings={"seed": 5})
+    assert_same_weights(metakbqa.train(out=tmp_path / "run", resume=True), unbroken)
+
+
+def test_resuming_after_sigkill(unbroken, tmp_path):
+    script = f"""
+import os, signal, metakbqa
+from metakbqa.training import loop
+loop.CHECKPOINT_SECONDS, step = 0, loop.Trainer.take_step
+loop.Trainer.take_step = lambda self, *rest: os.kill(os.getpid(), signal.SIGKILL) if self.step == 7 else step(self, *rest)
+metakbqa.train(out={str(tmp_path / "run")!r}, settings={SETTINGS!r})
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+    assert (tmp_path / "run" / "checkpoint").is_dir()
+    assert_same_weights(metakbqa.train(out=tmp_path / "run", resume=True), unbroken)
+
+
+def test_two_processes_make_the_same_updates_as_one(unbroken, tmp_path, write):
+    recipe = write("tiny.yaml", yaml.safe_dump(SETTINGS))
+    launch = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--rdzv-backend=c10d",
+        "--rdzv-endpoint=127.0.0.1:0",
+        "--local-addr=127.0.0.1",
+    ]
+    done = subprocess.run(
+        [*launch, "-m", "metakbqa", "train", "--config", recipe, "--out", tmp_path / "run"],
+        capture_output=True,
+        text=True,
+        timeout=240,
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("Macro F1") == 1
+    shared = metakbqa.load(tmp_path / "run")
+    # Adam scales up the rounding noise of a gradient that should be 0, so a few weights may differ.
+    gaps = torch.cat(
+        [
+            (a - b).abs().flatten()
+            for a, b in zip(shared.programmer.parameters(), unbroken.programmer.parameters(), strict=True)
+        ]
+    )
+    assert (gaps > 1e-4).sum() < 0.002 * (unbroken.programmer.output != 0).sum()
+    assert shared.report.categories == unbroken.report.categories
+
+
+def test_the_paper_s_recipe_trains_on_a_share_of_the_questions(questions, tmp_path):
+    run = metakbqa.train(
+        data=questions,
+        out=tmp_path / "run",
+        config="paper",
+        settings=TINY | {"data": {"train_share": 0.1, "prepared": 20}},
+    )
+    assert run.report.note == "14 trained, 135 retrievable"
+
+
+def test_tensorboard_has_every_chart(unbroken):
+    events = EventAccumulator(str(unbroken.path / "tensorboard")).Reload().Tags()
+    wanted = {
+        "pretrain/loss",
+        "reinforce/reward",
+        "reinforce/entropy",
+        "meta/reward_before_adaptation",
+        "meta/reward_after_adaptation",
+        "meta/questions_per_second",
+        "valid/macro_f1",
+        "result/macro_f1",
+    }
+    assert wanted <= set(events["scalars"])
+    assert any(tag.startswith("valid_f1_by_category/") for tag in events["scalars"])
+    assert "sample_programs/text_summary" in events["tensors"]
+    assert as_code(["a\n# b", "<i>"]) == "    a\\u000a# b\n    <i>"
+
+
+def test_nothing_is_overwritten_unasked(unbroken, tmp_path, write):
+    with pytest.raises(InputError, match="already holds a run"):
+        metakbqa.train(out=unbroken.path)
+    with pytest.raises(InputError, match="is not a run"):
+        metakbqa.train(out=write("notes/a.txt", "mine").parent, overwrite=True)
+
+
+def test_a_run_notices_that_its_kb_changed_or_is_gone(rivers, tmp_path):
+    metakbqa.train(rivers, out=tmp_path / "run", settings=SETTINGS)
+    moved = shutil.move(tmp_path / "run", tmp_path / "elsewhere")
+    assert metakbqa.load(moved).evaluate().questions
+    rivers.write_text(RIVERS + "Amur,flow,China\nAmur,type,river\n")
+    with pytest.raises(InputError, match="has changed.*--kb"):
+        metakbqa.load(moved)
+    renamed = rivers.rename(tmp_path / "new.csv")
+    with pytest.raises(InputError, match="is gone.*--kb"):
+        metakbqa.load(moved)
+    assert "Amur" in metakbqa.load(moved, kb=renamed).ask("Where does Amur flow?").program
+
+
+def test_a_run_on_a_graph_in_memory_keeps_its_kb(tmp_path, monkeypatch):
+    graph = rdflib.Graph().parse(
+        data="".join(f"<http://x/e{n}> <http://x/knows> <http://x/e{n * 3 % 7}> .\n" for n in range(12)),
+        format="nt",
+    )
+    metakbqa.train(graph, out=tmp_path / "run", settings=SETTINGS)
+    monkeypatch.setenv("METAKBQA_CACHE", str(tmp_path / "empty"))
+    assert metakbqa.load(shutil.move(tmp_path / "run", tmp_path / "moved")).kb.summary()["triples"] == 12
+
+
+def test_questions_about_another_kb_stop_the_run(rivers, questions, tmp_path):
+    with pytest.raises(InputError, match="another KB"):
+        metakbqa.train(rivers, questions, tmp_path / "run", settings=TINY)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "message"),
+    [
+        ("run.json", lambda data: data.replace(b'"version": 1', b'"version": 2'), "upgrade metakbqa"),
+        ("run.json", lambda data: data[:-9], "damaged"),
+        ("weights/embeddings.bin", lambda data: data[:-1], "truncated"),
+        ("pool/000000/codes.bin", lambda data: data[::-1], "checksum"),
+        ("config.yaml", lambda data: data.replace(b"hidden: 16", b"hidden: 32"), "does not fit"),
+    ],
+)
+def test_a_damaged_or_newer_run_is_refused(unbroken, tmp_path, name, damage, message):
+    path = shutil.copytree(unbroken.path, tmp_path / "run")
+    (path / name).write_bytes(damage((path / name).read_bytes()))
+    with pytest.raises(InputError, match=message):
+        metakbqa.load(path)
+
+
+@pytest.mark.parametrize("archive", sorted(STORED.glob("version-*.tar.xz")), ids=lambda path: path.name)
+def test_stores_and_runs_of_every_format_version_open_whole(archive, tmp_path):
+    shutil.unpack_archive(archive, tmp_path, filter="data")
+    assert (
+        metakbqa.Interpreter(tmp_path / "store").run(
+            "Select(China, flow, river), Interp(India, flow, river), Count"
+        )
+        == 2
+    )
+    run = metakbqa.load(tmp_path / "run")
+    assert run.evaluate().categories == run.report.categories
+    assert run.ask("How many rivers flow through both China and India?").answer == 2
+    assert run.ask("Where does Han trickle?").labels == ["Wuhan"]  # taught to its pool
