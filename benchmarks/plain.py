@@ -110,7 +110,7 @@ class BruteForce:
         cosines = self.matrix @ ours.T
         paired = np.where(cosines >= min(self.settings.threshold, 0.9999), cosines, 0)
         best = np.maximum.reduceat(paired[self.words.indices], self.words.indptr[:-1])
-        unpaired = ~paired.any(1)
+        unpaired = paired.max(1) == 0
         our_rest, their_rest = (
             (best == 0).astype(np.float32) @ ours,
             self.words @ (self.matrix * unpaired[:, None]),

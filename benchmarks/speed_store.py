@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -75,7 +76,7 @@ def vector_env(bench: Workbench, size: int = 256, steps: int = 300) -> Figures:
         ProgramVectorEnv(Graph(graph.kb), chosen, size),
         SyncVectorEnv([lambda: ProgramEnv(graph, chosen)] * size),
     )
-    figures = {}
+    figures: Figures = {}
     for state in ("cold", "warm"):
         (ours, our_rewards), (theirs, their_rewards) = map(play, envs)
         assert our_rewards == their_rewards
@@ -120,7 +121,8 @@ def kb_import(bench: Workbench) -> Figures:
     ours = command("kb", "import", source, "--out", bench.synthetic / "store", "--overwrite")
     theirs = python(
         "-c",
-        f"import json, os, pathlib; held = [json.load(p.open()) for p in pathlib.Path({str(source)!r}).glob('*.json')]; os._exit(0)",
+        f"import json, os, pathlib; files = pathlib.Path({str(source)!r}).glob('*.json'); "
+        "held = [json.load(file.open()) for file in files]; os._exit(0)",
     )
     counts = Store(bench.large_store).summary()
     figures = {
@@ -159,9 +161,9 @@ def large_store(bench: Workbench) -> Figures:
     table_seconds, counts = timed(lambda: interpreter.graph.table(largest, relation, ANY).counts)
     completer, text = Completions(interpreter.syntax, []), f"Select({kb.label(source)}"
     keys = [
-        timed(lambda: list(completer.get_completions(Document(text[:n]), CompleteEvent())))[0]
+        timed(partial(list, completer.get_completions(Document(text[:n]), CompleteEvent())))[0]
         for n in range(1, len(text) + 1)
-    ]  # noqa: B023
+    ]
     hub = int(np.bincount(kb.edges(relation)[1]).max())
     figures = {
         "run_seconds": large,

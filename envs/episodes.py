@@ -48,8 +48,9 @@ class Episodes:
 
     def _forget(self) -> None:
         self._roots = np.full(len(self.problems), _UNSEEN)
-        self._next = np.zeros((256, len(NAMES)), np.int32)
-        self._rewards, self._ended = np.zeros(256), np.ones(256, bool)
+        self._next: Array = np.zeros((256, len(NAMES)), np.int32)
+        self._rewards: Array = np.zeros(256)
+        self._ended: Array = np.ones(256, bool)
         self._places: list[tuple[Node | None, Options]] = [(None, [])]
         self._bytes = 0
 
@@ -107,7 +108,7 @@ class Episodes:
         """When the table is full, starts a new one and replays the running episodes into it."""
         if self._bytes > CACHE_BYTES:
             self._forget()
-            for episode in np.flatnonzero(self.rows != _ILLEGAL):
+            for episode in np.flatnonzero(self.rows != _ILLEGAL).tolist():
                 row = self._root(self.questions[episode])
                 for token in self._history(episode):
                     row = self._successor(row, token)
@@ -152,7 +153,7 @@ class Episodes:
 
     def node(self, episode: int) -> Node:
         """The whole moves made so far."""
-        node = self._places[self.rows[episode]][0]
+        node = self._places[int(self.rows[episode])][0]
         assert node is not None, "the episode ended on an illegal token"
         return node
 

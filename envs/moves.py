@@ -125,8 +125,11 @@ def _one_each(candidates: tuple[Candidate, ...], used: int) -> list[Candidate]:
 class Tree:
     """All programs that a policy may write for one problem."""
 
-    def __init__(self, graph: Graph, problem: Problem) -> None:
-        self.graph, self.kb, self.problem = graph, graph.kb, problem
+    def __init__(
+        self, graph: Graph, problem: Problem, may_follow: Callable[[Node, int], bool] | None = None
+    ) -> None:
+        """With `may_follow`, a search spares itself the hops along a signed relation that cannot help it."""
+        self.graph, self.kb, self.problem, self.may_follow = graph, graph.kb, problem, may_follow
         self.memo: dict[int, Any] = {}  # for a policy, by `Node.used`
         self.given_types = sum(type_.given for type_ in problem.types)
         self.attributes = tuple(r for r in problem.relations if self.kb.value_kind(r.value) != Kind.ENTITY)
@@ -400,6 +403,10 @@ def _everything(tree: Tree, node: Node, definition: Definition) -> Choices:
 def _follow(tree: Tree, node: Node, definition: Definition) -> Choices:
     if node.hops >= MAX_HOPS or (node.definition in _COMBINING[::2] and node.depth > 2):
         return
+    if node.definition in _COMBINING and node.parent and node.entity is node.parent.entity:
+        return
+    if node.definition is actions.everything and node.types[0].value == ANY:
+        return
     linked = tree.problem.linked
     if not linked and not _fresh(tree.problem.relations, node.used):
         return
@@ -409,7 +416,9 @@ def _follow(tree: Tree, node: Node, definition: Definition) -> Choices:
     has, types = _reach(tree, node)
     targets = tree.type_choices(node.used, len(tree.problem.relations))
     for relation, inverse, signed in options:
-        if tree.may_start(has, types, relation, signed):
+        if tree.may_start(has, types, relation, signed) and (
+            tree.may_follow is None or tree.may_follow(node, signed)
+        ):
             for type_ in targets:
                 if tree.kb.leads_to(signed, type_.value) and (type_.value == ANY or type_.score >= PLAUSIBLE):
                     yield (relation, type_), inverse

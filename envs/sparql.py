@@ -65,7 +65,8 @@ class Query:
         def linked(x: str) -> str:
             p, y = self.variable(), self.variable()
             described = f"<{RDF}type>, <{RDFS}label>, <{SKOS}altLabel>, <{VALUE}>"
-            return f"{{ {{ {x} {p} {y} }} UNION {{ {y} {p} {x} }} FILTER(!isLiteral({x}) && {p} NOT IN ({described})) }}"
+            test = f"FILTER(!isLiteral({x}) && {p} NOT IN ({described}))"
+            return f"{{ {{ {x} {p} {y} }} UNION {{ {y} {p} {x} }} {test} }}"
 
         self.become(linked if type_ == ANY else lambda x: self.typed(x, type_))
 

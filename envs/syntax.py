@@ -82,7 +82,7 @@ def _calls(text: str) -> Iterator[tuple[Token, list[Token]]]:
         head = _HEAD.match(text, at)
         if head is None:
             raise ParseError(f"expected an action, found {text[at : at + 20]!r}", at, at)
-        args, at = [], head.end()
+        args, at = list[Token](), head.end()
         if head[2] and text[at : at + 1] == ")":
             at += 1
         elif head[2]:

@@ -45,7 +45,7 @@ def _row_offsets(rows: Array, count: int) -> Array:
 def _write_strings(out: ArrayWriter, name: str, strings: Any) -> None:
     flat = strings.combine_chunks() if isinstance(strings, pa.ChunkedArray) else strings
     _, offsets, blob = flat.buffers()
-    ends = np.frombuffer(offsets, np.int64, len(flat) + 1) if len(flat) else np.zeros(1, np.int64)
+    ends: Array = np.frombuffer(offsets, np.int64, len(flat) + 1) if len(flat) else np.zeros(1, np.int64)
     data = np.frombuffer(blob or b"", np.uint8, ends[-1])
     out.add(**{f"{name}_offsets": ends, f"{name}s": data})
 
@@ -226,7 +226,8 @@ def _write_edges(
     relations, subjects, objects = facts
     order, bounds = np.argsort(relations, kind="stable"), _row_offsets(relations, count)
     type_offsets = _row_offsets(typing[0], len(kinds))
-    sources, targets, starters, source_types, relation_kinds = [], [], [], [], []
+    sources: list[Array] = []
+    targets, starters, source_types, relation_kinds = [], [], [], []
     for relation in range(count):
         rows = order[bounds[relation] : bounds[relation + 1]]
         for ends in ((subjects[rows], objects[rows]), (objects[rows], subjects[rows])):

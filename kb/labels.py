@@ -31,7 +31,7 @@ class LabelIndex:
 
     def _probe(self, key: str) -> tuple[tuple[int, ...], bool]:
         """The nodes with this key, and whether a longer key continues it with another word."""
-        nodes = []
+        nodes: list[int] = []
         for found, node in self.starting(key):
             if found != key:
                 return tuple(dict.fromkeys(nodes)), found[len(key)] == " "

@@ -138,6 +138,9 @@ class Store:
     def edges_from(self, nodes: Array, relation: int) -> tuple[Array, Array]:
         """The sources and targets of the relation's edges that start at the nodes."""
         sources, targets = self.edges(relation)
+        if len(nodes) * 40 > len(sources) + self.size // 16:  # one scan beats so many searches
+            rows = np.flatnonzero(self._bitmap(nodes).take(sources))
+            return sources.take(rows), targets.take(rows)
         first = sources.searchsorted(nodes)
         rows = spans(first, sources.searchsorted(nodes, "right") - first)
         return sources[rows], targets[rows]
@@ -173,9 +176,12 @@ class Store:
         members = self.members(type_)
         if len(nodes) * 64 < self.size + len(members) * 4:
             return among(nodes, members)
-        bitmap = np.zeros(self.size, bool)  # many scattered searches would miss the CPU's cache
-        bitmap[members] = True
-        return np.asarray(bitmap[nodes])
+        return self._bitmap(members).take(nodes)  # many scattered searches would miss the CPU's cache
+
+    def _bitmap(self, nodes: Array) -> Array:
+        bitmap = np.zeros(self.size, bool)
+        bitmap[nodes[nodes >= 0]] = True
+        return bitmap
 
     def _source_types(self, relation: int) -> frozenset[int]:
         """The types that the relation leads from, anywhere in the KB, and `*`."""

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 
 from kb.errors import InputError
@@ -41,10 +42,8 @@ def _rows(entry: Entry, separator: str) -> Iterator[Row]:
 
 def _sample(entry: Entry, separator: str) -> list[Row]:
     rows: list[Row] = []
-    try:
+    with suppress(InputError):  # most likely the wrong separator; with the right one, it is raised again
         rows.extend(islice(_rows(entry, separator), SAMPLE_ROWS))
-    except InputError:  # most likely the wrong separator; with the right one, it is raised again
-        pass
     return rows
 
 

@@ -112,7 +112,11 @@ class Answer:
 
     def record(self, explain: bool = False) -> dict[str, Any]:
         """A line of `predict`, or with `explain` one of `ask --json`."""
-        record = {"id": self.attempt.question.id, "answer": self.answer, "program": self.program}
+        record: dict[str, Any] = {
+            "id": self.attempt.question.id,
+            "answer": self.answer,
+            "program": self.program,
+        }
         record |= {"reason": self.reason} if self.reason else {"confidence": round(self.confidence or 0, 4)}
         if explain:
             steps = [{"action": action, "result": result} for action, result in self.steps]
@@ -128,7 +132,8 @@ class Answer:
 
     def _sections(self) -> dict[str, list[str]]:
         links = [
-            f"{repr(link['mention']) + ' -> ' if link['mention'] else ''}{link['kind']} {link['label']} ({link['score']:.2f}{', not used' * (not link['used'])})"
+            f"{link['mention']!r} -> " * bool(link["mention"])
+            + f"{link['kind']} {link['label']} ({link['score']:.2f}{', not used' * (not link['used'])})"
             for link in self.linked
         ]
         if self.reason:
@@ -157,7 +162,8 @@ class Answer:
 
     def _repr_html_(self) -> str:
         rows = (
-            f'<tr><th style="text-align:left;vertical-align:top">{title}</th><td style="text-align:left">{"<br>".join(escape(printable(line)) for line in lines)}</td></tr>'
+            f'<tr><th style="text-align:left;vertical-align:top">{title}</th><td style="text-align:left">'
+            f"{'<br>'.join(escape(printable(line)) for line in lines)}</td></tr>"
             for title, lines in {"Question": [self.question], **self._sections()}.items()
             if lines
         )

@@ -100,7 +100,7 @@ class Settings(Struct, frozen=True):
 
 def flatten(tree: Mapping[Any, Any], prefix: str = "", depth: int = 0) -> dict[str, Any]:
     """Nested settings by dotted key."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in tree.items():
         name = f"{prefix}{str(key).strip().lower()}"
         flat |= (

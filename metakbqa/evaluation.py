@@ -26,7 +26,7 @@ SURE = 0.9
 
 @dataclass(frozen=True)
 class Report:
-    """F1 from 0 to 100. `sure` counts the answers with confidence 0.9 or more, and those of them that are right."""
+    """F1 from 0 to 100. `sure` counts the answers with confidence 0.9 or more."""
 
     macro_f1: float
     micro_f1: float

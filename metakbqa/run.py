@@ -68,10 +68,8 @@ class Run:
 
     @property
     def _note(self) -> str:
-        return (
-            f"{self._folder['trained']:,} trained, {len(self.pool):,} retrievable"
-            + "; generated questions" * self._folder["generated"]
-        )
+        generated = "; generated questions" if self._folder["generated"] else ""
+        return f"{self._folder['trained']:,} trained, {len(self.pool):,} retrievable{generated}"
 
     @property
     def report(self) -> Report | None:
@@ -118,12 +116,13 @@ class Run:
         errors: PathLike | None = None,
         progress: bool = False,
     ) -> Report:
-        """Scores the test split, else valid; by default those of the run's own data. `errors` gets the misses."""
+        """Scores the test split, else valid, of `data` or of the run's own. `errors` gets the misses."""
         if data is None:
             data = self._folder / "data" if (self._folder / "data").exists() else self._folder.locate("data")
             if data is None or not data.exists():
                 raise InputError(
-                    f"the questions of {self.path} are {f'gone from {data}' if data else 'not stored'}: pass --data"
+                    f"the questions of {self.path} are {f'gone from {data}' if data else 'not stored'}: "
+                    "pass --data"
                 )
         questions = need_answers(Splits(data).read("test", "valid"))
         audit(self._linker.index, [question.raw() for question in questions] if link else questions)
@@ -153,7 +152,7 @@ class Run:
         )
 
     def add(self, data: Data) -> int:
-        """Adds answered questions to the run's pool, where they help at once. Returns how many a program answers."""
+        """Adds answered questions to the pool, where they help at once. Counts those with a program."""
         questions = need_answers(Splits(data).read("train"))
         audit(self._linker.index, questions)
         unsolved = self.pool.add(questions)
@@ -175,6 +174,7 @@ def load(run: PathLike, kb: Source = None, settings: Mapping[str, Any] | None = 
     folder = RunFolder(Path(run).expanduser())
     if not folder["finished"]:
         raise InputError(
-            f"the training of {folder.path} has not finished: continue it with `train --resume --out {folder.path}`"
+            f"the training of {folder.path} has not finished: "
+            f"continue it with `train --resume --out {folder.path}`"
         )
     return Run(folder, kb, settings)

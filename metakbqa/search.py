@@ -35,9 +35,11 @@ def merit(move: Node) -> float:
     else:  # a sum over one member is a plain reading of its value
         idle = len(move.state.members) <= (move.state.phase is Phase.NUMBER)
     assert move.parent is not None
-    if move.tree.problem.linked:  # a guessed relation never pays for its own step
+    if move.tree.problem.linked:  # a guessed relation never pays for its step, nor a type for a detour
         claimed = 0 if move.relation.span & move.parent.used else 2 * move.relation.score - 1
-        return worth(move) - claimed - 1.2 * idle - 0.1 - 0.35 * (1 - move.relation.score)
+        gain = (worth(move) - claimed) * (0.15 if move.definition is actions.follow else 1)
+        again = move.entity is not None and bool(move.entity.span & move.parent.used)
+        return gain - 1.2 * idle - 0.4 * again - 0.1 - 0.35 * (1 - move.relation.score)
     return worth(move) - 1.2 * idle - 0.2 * (move.used == move.parent.used)
 
 
@@ -75,11 +77,19 @@ def _is_dead_end(node: Node, gold: Gold, unclaimed: float) -> bool:
     # Among guessed relations, empty sets would fill every level.
     if gold.phase is not Phase.BOOLEANS and not len(state.members):
         return True
-    if (
-        node.hops == MAX_HOPS and gold.phase is Phase.SET and gold.number is None
-    ):  # from here a set only shrinks
-        return among(gold.nodes, state.members).sum() < gold.size
+    if node.hops == MAX_HOPS and len(gold.nodes):  # from here a set only shrinks
+        return bool(among(gold.nodes, state.members).sum() < gold.size)
     return False
+
+
+def may_reach_answer(node: Node, signed: int) -> bool:
+    """Whether a hop can help. From the last one on a set only shrinks, so that one must reach the answer."""
+    gold, kb = node.tree.problem.gold, node.tree.kb
+    assert gold is not None
+    if node.hops < MAX_HOPS - 1 or not len(gold.nodes):
+        return True
+    namesakes = gold.nodes[gold.items == gold.items[0]].tolist()
+    return any(among(kb.neighbours(target, signed ^ 1), node.state.members).any() for target in namesakes)
 
 
 def _does_nothing(move: Node) -> bool:

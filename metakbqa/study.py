@@ -12,7 +12,7 @@ from metakbqa.data.question import Question
 from metakbqa.linking.learning import Example
 from metakbqa.linking.linker import Hints, Linker
 from metakbqa.model.lessons import Taught
-from metakbqa.search import search
+from metakbqa.search import may_reach_answer, search
 
 
 class Study(NamedTuple):
@@ -31,7 +31,7 @@ class Study(NamedTuple):
 def explore(linker: Linker, question: Question, settings: config.Search) -> Study:
     """Searches among the annotated relations, or without them among all that are near the entities."""
     wide = question.relations is None
-    tree = Tree(linker.graph, linker.pose(question, wide=wide))
+    tree = Tree(linker.graph, linker.pose(question, wide=wide), may_reach_answer if wide else None)
     if not wide:
         return Study(tree, search(tree, settings.width))
     found = search(tree, settings.wide_width, ranking=False)

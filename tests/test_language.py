@@ -138,7 +138,7 @@ def random_graph(random, folder):
 
 def random_program(random, interpreter):
     kb = interpreter.kb
-    entities = [node for node in kb.members(ANY).tolist()]
+    entities = list(kb.members(ANY).tolist())
     attributes = [r for r in range(0, 2 * len(kb.relation_nodes), 2) if kb.value_kind(r) != Kind.ENTITY]
     constants = {
         Kind.NUMBER: [2.0, -3.0, 2.5],

@@ -73,7 +73,9 @@ def test_resuming_after_sigkill(unbroken, tmp_path):
 import os, signal, metakbqa
 from metakbqa.training import loop
 loop.CHECKPOINT_SECONDS, step = 0, loop.Trainer.take_step
-loop.Trainer.take_step = lambda self, *rest: os.kill(os.getpid(), signal.SIGKILL) if self.step == 7 else step(self, *rest)
+def fatal(self, *rest):
+    return os.kill(os.getpid(), signal.SIGKILL) if self.step == 7 else step(self, *rest)
+loop.Trainer.take_step = fatal
 metakbqa.train(out={str(tmp_path / "run")!r}, settings={SETTINGS!r})
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
@@ -81,35 +83,24 @@ metakbqa.train(out={str(tmp_path / "run")!r}, settings={SETTINGS!r})
     assert_same_weights(metakbqa.train(out=tmp_path / "run", resume=True), unbroken)
 
 
-def test_two_processes_make_the_same_updates_as_one(unbroken, tmp_path, write):
-    recipe = write("tiny.yaml", yaml.safe_dump(SETTINGS))
-    launch = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--nproc-per-node=2",
-        "--rdzv-backend=c10d",
-        "--rdzv-endpoint=127.0.0.1:0",
-        "--local-addr=127.0.0.1",
-    ]
-    done = subprocess.run(
-        [*launch, "-m", "metakbqa", "train", "--config", recipe, "--out", tmp_path / "run"],
-        capture_output=True,
-        text=True,
-        timeout=240,
+def test_two_processes_make_the_same_updates_as_one(tmp_path, write):
+    # In single precision, Adam scales up the rounding noise of a gradient that should be 0.
+    script = write(
+        "double.py",
+        "import sys, torch\nfrom metakbqa.terminal.cli import main\n"
+        "torch.set_default_dtype(torch.float64)\nsys.exit(main())",
     )
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("Macro F1") == 1
-    shared = metakbqa.load(tmp_path / "run")
-    # Adam scales up the rounding noise of a gradient that should be 0, so a few weights may differ.
-    gaps = torch.cat(
-        [
-            (a - b).abs().flatten()
-            for a, b in zip(shared.programmer.parameters(), unbroken.programmer.parameters(), strict=True)
-        ]
-    )
-    assert (gaps > 1e-4).sum() < 0.002 * (unbroken.programmer.output != 0).sum()
-    assert shared.report.categories == unbroken.report.categories
+    train = [script, "train", "--config", write("tiny.yaml", yaml.safe_dump(SETTINGS)), "--out"]
+    torchrun = "-m torch.distributed.run --nproc-per-node=2 --rdzv-backend=c10d --rdzv-endpoint=127.0.0.1:0"
+    for name, launch in (("one", []), ("two", [*torchrun.split(), "--local-addr=127.0.0.1"])):
+        done = subprocess.run(
+            [sys.executable, *launch, *train, tmp_path / name], capture_output=True, text=True, timeout=240
+        )
+        assert done.returncode == 0, done.stderr
+        assert done.stdout.count("Macro F1") == 1
+    one, two = (metakbqa.load(tmp_path / name) for name in ("one", "two"))
+    assert_same_weights(one, two, 1e-6)
+    assert one.report.categories == two.report.categories
 
 
 def test_the_paper_s_recipe_trains_on_a_share_of_the_questions(questions, tmp_path):
@@ -152,10 +143,10 @@ def test_a_run_notices_that_its_kb_changed_or_is_gone(rivers, tmp_path):
     moved = shutil.move(tmp_path / "run", tmp_path / "elsewhere")
     assert metakbqa.load(moved).evaluate().questions
     rivers.write_text(RIVERS + "Amur,flow,China\nAmur,type,river\n")
-    with pytest.raises(InputError, match="has changed.*--kb"):
+    with pytest.raises(InputError, match=r"has changed.*--kb"):
         metakbqa.load(moved)
     renamed = rivers.rename(tmp_path / "new.csv")
-    with pytest.raises(InputError, match="is gone.*--kb"):
+    with pytest.raises(InputError, match=r"is gone.*--kb"):
         metakbqa.load(moved)
     assert "Amur" in metakbqa.load(moved, kb=renamed).ask("Where does Amur flow?").program
 

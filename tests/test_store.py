@@ -99,7 +99,9 @@ def test_an_export_imports_to_the_same_store(write, tmp_path, name, content, tar
 def test_predicates_can_be_chosen(write, tmp_path):
     path = write(
         "w.nt",
-        '<http://w/Q1> <http://w/P31> <http://w/Q5> .\n<http://w/Q1> <http://w/name> "Ada" .\n<http://w/Q1> <http://w/P2> <http://w/Q2> .\n',
+        "<http://w/Q1> <http://w/P31> <http://w/Q5> .\n"
+        '<http://w/Q1> <http://w/name> "Ada" .\n'
+        "<http://w/Q1> <http://w/P2> <http://w/Q2> .\n",
     )
     kb = import_kb(path, tmp_path / "kb", ImportOptions(("P31",), ("http://w/name",)))
     assert Interpreter(kb).run("All(Q5) Bool(Ada)") == [True]
@@ -110,7 +112,9 @@ def test_predicates_can_be_chosen(write, tmp_path):
 def test_an_invalid_iri_gives_its_line_and_can_be_skipped(write, tmp_path, cli):
     path = write(
         "dump.nt",
-        "<http://a/1> <http://a/p> <http://a/2> .\n<http://a/1> <http://a/p> <http://a/b c> .\n<http://a/3> <http://a/p> <http://a/2> .\n",
+        "<http://a/1> <http://a/p> <http://a/2> .\n"
+        "<http://a/1> <http://a/p> <http://a/b c> .\n"
+        "<http://a/3> <http://a/p> <http://a/2> .\n",
     )
     status, _, err = cli("kb", "import", path, "--out", tmp_path / "kb")
     assert status == 1 and "dump.nt:2" in err and "--skip-invalid" in err and not (tmp_path / "kb").exists()

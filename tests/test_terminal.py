@@ -93,7 +93,8 @@ def test_quick_commands_import_no_heavy_library(geography, arguments):
 
 
 def test_the_repl_keeps_its_state_through_errors_and_undo(repl, rivers):
-    lines = "Select(China, flow, river)\nInter(Indya, flow, river)\nInter(India, flow, river)\nCount\n:undo\n:undo\nCount\n:find ya\n:about Han\n:sparql\n:help Sum\n"
+    lines = "Select(China, flow, river)\nInter(Indya, flow, river)\nInter(India, flow, river)\nCount\n"
+    lines += ":undo\n:undo\nCount\n:find ya\n:about Han\n:sparql\n:help Sum\n"
     status, out, err = repl(lines, "--kb", rivers)
     results = [line.partition(" => ")[2] for line in out.splitlines()[:6]]
     assert results == [
@@ -114,7 +115,8 @@ def test_the_repl_keeps_its_state_through_errors_and_undo(repl, rivers):
 
 
 def test_the_repl_cuts_long_results_and_learns(repl, run, tmp_path):
-    lines = "All(continent)\nAll(country)\nWhat dosh is there in Peru?\n:teach Peruvian Sol\nWhat dosh is there in Chile?\n"
+    lines = "All(continent)\nAll(country)\n"
+    lines += "What dosh is there in Peru?\n:teach Peruvian Sol\nWhat dosh is there in Chile?\n"
     status, out, _ = repl(lines, "--run", shutil.copytree(run.path, tmp_path / "run"))
     assert status == 0 and "(250 in all)" in out and "No answer" in out and "Answer      Chilean Peso" in out
 

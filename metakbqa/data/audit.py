@@ -47,8 +47,9 @@ def audit(
         )
     if judged >= FEWEST_TO_JUDGE and 2 * strangers > judged:
         raise InputError(
-            f"these questions seem to be about another KB: for {strangers:,} of {judged:,} this one has none of the "
-            f"entities or none of the answer, as at {[*annotations, *unknown_answers][0]}"
+            f"these questions seem to be about another KB: for {strangers:,} of {judged:,} this one has "
+            "none of the entities or none of the answer, "
+            f"as at {[*annotations, *unknown_answers][0]}"
         )
     if quiet:
         return

@@ -8,9 +8,7 @@ from kb.text import in_words
 from metakbqa.data.lexicon import PARTICIPLES, PAST, SYNONYMS
 from metakbqa.linking.english import plural
 
-_PREPOSITIONS = frozenset(
-    ["in", "on", "at", "by", "to", "for", "from", "with", "of", "as", "after", "through", "into"]
-)
+_PREPOSITIONS = frozenset("in on at by to for from with of as after through into".split())
 
 
 class Hop(NamedTuple):
@@ -153,7 +151,8 @@ class Phrasing:
                 return f"{does}{nay} have {x}" if negated else f"{'have' if many else 'has'} {x}"
             return f"{does}{nay} {text} {x}" if negated else f"{text if many else inflect(text, 's')} {x}"
         if name.form == "noun":
-            return f"{be}{nay} {'the' if not negated else 'a'} {plural(text) if many else text} {self.any('of', 'of', 'of', 'in', 'for')} {x}"
+            noun = f"{'a' if negated else 'the'} {plural(text) if many else text}"
+            return f"{be}{nay} {noun} {self.any('of', 'of', 'of', 'in', 'for')} {x}"
         nay = " not" * negated
         if name.form == "complement":
             active = self._active(name)
@@ -218,7 +217,8 @@ class Phrasing:
                     )
             return f"the {things} {link}", hop.type
         return (
-            f"the {things} {self.any('that', 'that', 'which')} {self.predicate(hop.relation, x, many, asking=False)}",
+            f"the {things} {self.any('that', 'that', 'which')} "
+            + self.predicate(hop.relation, x, many, asking=False),
             hop.type,
         )
 
@@ -231,7 +231,8 @@ class Phrasing:
             + [f"{self.any('which', 'who')} {be} {phrase}?", f"what {be} {phrase} called?"]
         )
         orders = [
-            f"{self.any('name', 'list', 'show me', 'give me', 'tell me', 'find')} {self.any('', '', 'all ' * many)}{phrase}.",
+            self.any("name", "list", "show me", "give me", "tell me", "find")
+            + f" {self.any('', '', 'all ' * many)}{phrase}.",
             f"{bare}?",
         ]
         return self.any(

@@ -61,7 +61,7 @@ def read_answer(value: object, where: str) -> Known | None:
         return value
     listed = value if isinstance(value, list | tuple) else [value]
     if listed and all(isinstance(item, bool) for item in listed):
-        return tuple(listed)
+        return tuple(map(bool, listed))
     return _texts(listed, "the answer, unless it is a number or booleans,", where)
 
 

@@ -166,7 +166,8 @@ class Templates:
                     else self.any("and", "but" if negated else "and also"),
                     hop.type,
                 )
-                both = f"{say.predicate(hop.relation, say.entity(first), True)} {link} {say.predicate(relation, say.entity(second), True, negated)}"
+                one = say.predicate(hop.relation, say.entity(first), True)
+                both = f"{one} {link} {say.predicate(relation, say.entity(second), True, negated)}"
                 text = self._which(type_, both, True, count)
         return text, (
             self._step(actions.select, first, hop.relation, type_),
@@ -203,7 +204,8 @@ class Templates:
         have = "have" if many else "has"
         if noun and self._chance(0.6):
             predicate, type_ = (
-                f"{have} {amount.format(noun.text if amount.endswith((' 1 {}', ' one {}')) else plural(noun.text))}",
+                f"{have} "
+                + amount.format(noun.text if amount.endswith((" 1 {}", " one {}")) else plural(noun.text)),
                 ANY,
             )
         else:
@@ -256,7 +258,8 @@ class Templates:
         """A noun phrase for several things, its program, and one of them."""
         source, hop, member = self.draw.edge()
         if hop.type != ANY and self._chance(0.3):
-            things = f"the {adjective and adjective + ' '}{self.say.type(hop.type, many)}{self.any('', '', '', ' in the world', ' on earth', ' overall')}"
+            things = f"the {adjective and adjective + ' '}{self.say.type(hop.type, many)}"
+            things += self.any("", "", "", " in the world", " on earth", " overall")
             return things, (Action(actions.everything, (hop.type,)),), member
         if self.draw.is_single(hop.relation):
             raise NoLuck
@@ -265,17 +268,17 @@ class Templates:
 
     def everything(self) -> Worded:
         type_, count = self.draw.pick(list(self.kb.types)), self._chance(0.5)
-        things = self.say.type(type_, True) + self.any("", "", " in the world", " in total")
+        things, where = self.say.type(type_, True), self.any("", "", " in the world", " in total")
         text = (
-            f"how many {things.replace(' in', ' are there in') if ' in' in things else things + self.any(' are there', ' exist')}?"
+            f"how many {things} {self.any('are there', 'exist')}{where}?"
             if count
-            else self.say.request(f"the {things}", True)
+            else self.say.request(f"the {things}{where}", True)
         )
         return text, (Action(actions.everything, (type_,)), *[COUNT] * count)
 
     def multi_hop(self) -> Worded:
         source, hop, node = self.draw.edge()
-        x, steps = self.say.entity(source), []
+        x, steps = self.say.entity(source), list[Action]()
         onward, target = self.draw.onward(node)
         previous = source
         for last in (False, True) if self._chance(0.2) else (True,):

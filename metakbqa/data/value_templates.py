@@ -8,10 +8,16 @@ from kb.store import ANY
 from kb.text import in_words
 from kb.values import YEAR, Kind
 from metakbqa.data import lexicon
-from metakbqa.data.phrasing import Hop
+from metakbqa.data.phrasing import Hop, Name
 from metakbqa.data.sampling import NoLuck
 from metakbqa.data.templates import BOUNDS, COUNT, Templates, Worded
 from metakbqa.linking.english import number_word
+
+_LARGER, _SMALLER = ("larger", "higher", "bigger", "greater"), ("smaller", "lower")
+
+
+def _without_preposition(name: Name) -> str:
+    return name.text.rsplit(" ", 1)[0] if name.form == "complement" else name.text
 
 
 class ValueTemplates(Templates):
@@ -71,7 +77,7 @@ class ValueTemplates(Templates):
         if self._is_time(attribute):
             name = self.say.some_name(attribute)
             choices += [
-                f"{self.any('when', 'what year', 'in which year')} was {x} {name.text.rsplit(' ', 1)[0] if name.form == 'complement' else name.text}?"
+                f"{self.any('when', 'what year', 'in which year')} was {x} {_without_preposition(name)}?"
             ] * 3
         elif measure:
             choices += [f"how {measure.more[self.random.randrange(len(measure.more))][0]} is {x}?"] * 2
@@ -132,7 +138,8 @@ class ValueTemplates(Templates):
         if rounded % 1:
             return str(rounded), rounded
         scaled = [
-            f"{self.any(f'{rounded / size:g}', number_word(int(rounded / size)) if not rounded % size else f'{rounded / size:g}')} {word}"
+            self.any(digits := f"{rounded / size:g}", digits if rounded % size else number_word(int(digits)))
+            + f" {word}"
             for word, size in (("million", 1e6), ("billion", 1e9))
             if size <= rounded < 1000 * size
         ]
@@ -152,9 +159,7 @@ class ValueTemplates(Templates):
         operand: float | int = member
         if self._chance(0.35):
             x, more = self.say.entity(member), sign == ">"
-            choices = [
-                f"have a {self.any(*(('larger', 'higher', 'bigger', 'greater') if more else ('smaller', 'lower')))} {noun} than {x}"
-            ]
+            choices = [f"have a {self.any(*(_LARGER if more else _SMALLER))} {noun} than {x}"]
             choices += [f"have {'more' if more else 'fewer'} {unit} than {x}"] * bool(unit)
             choices += (
                 [f"are {self.random.choice(measure.more if more else measure.less)[1]} than {x}"] * 2
@@ -172,7 +177,7 @@ class ValueTemplates(Templates):
             )
             choices = [
                 f"have a {noun} {when}",
-                f"were {name.text.rsplit(' ', 1)[0] if name.form == 'complement' else name.text} {when}",
+                f"were {_without_preposition(name)} {when}",
             ]
         else:
             sign = self.any(">", ">", ">", "<", "<", ">=", "<=")
@@ -198,5 +203,6 @@ class ValueTemplates(Templates):
             f"the {word} {noun} of {self.any(phrase, phrase.removeprefix('the '), 'all ' + phrase)}", False
         )
         if unit and self._chance(0.2):
-            text = f"how many {unit} {self.any(f'do {phrase} have', f'are in {phrase}')} {self.any('in total', 'altogether', 'combined') if summed else 'on average'}?"
+            ending = self.any("in total", "altogether", "combined") if summed else "on average"
+            text = f"how many {unit} {self.any(f'do {phrase} have', f'are in {phrase}')} {ending}?"
         return text, (*steps, Action(actions.total if summed else actions.average, (attribute,)))

@@ -63,8 +63,9 @@ class Doubts:
             self._strict or min((relation.score for relation in relations), default=0) < UNLIKELY
         ):
             words = ", ".join(repr(sentence.written[at]) for at in strange[:3])
-            return f"the KB has no {'relation or type' if anchored else 'entity, relation or type'} known as {words}"
-        if end is None:
+            return f"the KB has no {'entity, ' * (not anchored)}relation or type known as {words}"
+        picks = [pick for move in path for pick in move.picks if isinstance(pick, Candidate)]
+        if not any(pick.given or pick.mention for pick in picks):
             return "the question names no entity or type of the KB"
         if self._strict and (
             ignored := self._ignored(problem, path, {stem(sentence.words[at]) for at in free})

@@ -8,218 +8,22 @@ from functools import lru_cache
 from kb.values import DAY
 
 FUNCTION_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "of",
-        "in",
-        "on",
-        "at",
-        "by",
-        "to",
-        "for",
-        "from",
-        "with",
-        "as",
-        "and",
-        "or",
-        "is",
-        "are",
-        "was",
-        "were",
-        "be",
-        "been",
-        "has",
-        "have",
-        "had",
-        "do",
-        "does",
-        "did",
-        "that",
-        "which",
-        "who",
-        "what",
-        "it",
-        "its",
-        "this",
-        "these",
-        "those",
-        "s",
-    ]
+    "a an the of in on at by to for from with as and or is are was were be been has have had do does did "
+    "that which who what it its this these those s".split()
 )
 # Words that say nothing about which fact is asked for, so that not knowing one is no reason to decline.
 SMALL_TALK = FUNCTION_WORDS | frozenset(
-    [
-        "i",
-        "me",
-        "my",
-        "we",
-        "us",
-        "our",
-        "you",
-        "your",
-        "he",
-        "him",
-        "his",
-        "she",
-        "her",
-        "they",
-        "them",
-        "their",
-        "there",
-        "here",
-        "one",
-        "ones",
-        "any",
-        "some",
-        "all",
-        "both",
-        "each",
-        "every",
-        "other",
-        "others",
-        "another",
-        "also",
-        "too",
-        "not",
-        "no",
-        "nor",
-        "but",
-        "if",
-        "so",
-        "then",
-        "than",
-        "when",
-        "where",
-        "why",
-        "how",
-        "whose",
-        "whom",
-        "whether",
-        "t",
-        "d",
-        "ll",
-        "m",
-        "re",
-        "ve",
-        "can",
-        "could",
-        "would",
-        "will",
-        "should",
-        "shall",
-        "may",
-        "might",
-        "must",
-        "am",
-        "being",
-        "get",
-        "gets",
-        "got",
-        "give",
-        "go",
-        "goes",
-        "going",
-        "know",
-        "like",
-        "need",
-        "want",
-        "say",
-        "see",
-        "show",
-        "tell",
-        "list",
-        "name",
-        "names",
-        "named",
-        "call",
-        "called",
-        "find",
-        "found",
-        "look",
-        "think",
-        "wonder",
-        "wondering",
-        "happen",
-        "happens",
-        "please",
-        "thanks",
-        "thank",
-        "hi",
-        "hey",
-        "hello",
-        "ok",
-        "okay",
-        "sure",
-        "curious",
-        "just",
-        "really",
-        "actually",
-        "exactly",
-        "roughly",
-        "about",
-        "approximately",
-        "around",
-        "currently",
-        "now",
-        "today",
-        "nowadays",
-        "still",
-        "usually",
-        "mainly",
-        "mostly",
-        "officially",
-        "directly",
-        "altogether",
-        "overall",
-        "total",
-        "together",
-        "combined",
-        "many",
-        "much",
-        "more",
-        "most",
-        "less",
-        "least",
-        "same",
-        "different",
-        "kind",
-        "sort",
-        "true",
-        "right",
-        "correct",
-        "main",
-        "world",
-        "earth",
-        "anyone",
-        "anything",
-        "something",
-        "somewhere",
-        "out",
-        "up",
-        "into",
-        "within",
-        "inside",
-        "across",
-        "among",
-        "between",
-        "over",
-        "under",
-        "near",
-        "only",
-        "even",
-        "serve",
-        "serves",
-        "act",
-        "acts",
-        "consider",
-        "considered",
-        "count",
-        "counts",
-        "apart",
-        "except",
-    ]
+    "i me my we us our you your he him his she her they them their there here one ones any some all "
+    "both each every other others another also too not no nor but if so then than when where why "
+    "how whose whom whether t d ll m re ve can could would will should shall may might must am "
+    "being get gets got give go goes going know like need want say see show tell list name names "
+    "named call called find found look think wonder wondering happen happens please thanks thank hi "
+    "hey hello ok okay sure curious just really actually exactly roughly about approximately around "
+    "currently now today nowadays still usually mainly mostly officially directly altogether "
+    "overall total together combined many much more most less least same different kind sort true "
+    "right correct main world earth anyone anything something somewhere out up into within inside "
+    "across among between over under near only even serve serves act acts consider considered count "
+    "counts apart except".split()
 )
 _IRREGULAR = {
     "person": "people",
@@ -233,29 +37,11 @@ _IRREGULAR = {
 }
 _SINGULARS = {many: one for one, many in _IRREGULAR.items()}
 _ENDINGS = re.compile(r"(?<=\w{3})(?:iest|ier|est|ing|ed|ers?|ors?|ies|es|ion|s|e|y)$")
-_SMALL = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-]
-_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+_SMALL = (
+    "zero one two three four five six seven eight nine ten "
+    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+).split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 _UNITS = {word: number for number, word in enumerate(_SMALL)} | {
     word: 20 + 10 * at for at, word in enumerate(_TENS)
 }
@@ -296,16 +82,11 @@ def numberless(word: str) -> str:
     word = _SINGULARS.get(word, word)
     if len(word) < 3:
         return word
-    word = re.sub(
-        "(?<=[^s])s$",
-        "",
-        re.sub("(?<=us)es$|(?<=..)ies$|(?<=..)ie$|(?<=..)y$", lambda m: "" if m[0] == "es" else "y", word),
-    )
-    return (
-        re.sub("(?<=...)(?:e|um|a|on)$", "", word)
-        if re.search("(?:[sxzho]e|ium|ia|enon|ena)$", word)
-        else word
-    )
+    word = re.sub("(?<=..)ies?$", "y", re.sub("(?<=us)es?$", "", word))
+    word = re.sub("(?<=[^s])s$", "", word)
+    if re.search("(?:[sxzho]e|ium|ia|enon|ena)$", word):
+        return re.sub("(?<=...)(?:e|um|a|on)$", "", word)
+    return word
 
 
 @lru_cache(1 << 18)

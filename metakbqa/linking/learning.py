@@ -121,8 +121,8 @@ def fit(linker: Linker, examples: Sequence[Example]) -> tuple[Knowledge, list[Li
     examples = examples[:MAX_EXAMPLES]
     wordings = [example.wording(linker) for example in examples]
     folds = []
-    for fold in range(FOLDS):
-        others = [at for at in range(len(examples)) if at % FOLDS != fold]
+    for number in range(FOLDS):
+        others = [at for at in range(len(examples)) if at % FOLDS != number]
         folds.append(
             linker.knowing(_tables(linker, [examples[at] for at in others], [wordings[at] for at in others]))
         )

@@ -259,7 +259,7 @@ class Linker:
         labelled: dict[int, Mention],
         forget: Array | None = None,
     ) -> Array:
-        """[relations, features]. Training has it `forget` some relations, to learn how to treat unseen ones."""
+        """[relations, features]. Training has it `forget` some, to learn how to treat unseen ones."""
         kb, size = self.kb, len(self.kb.relation_nodes)
         has, could, near = np.zeros((3, 2 * size))
         for m in sorted(found, key=lambda m: m.score):

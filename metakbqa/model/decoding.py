@@ -104,7 +104,7 @@ def beam_search(
 def rollouts(
     programmer: Programmer, env: ProgramVectorEnv, draws: Sequence[int], salt: int, shift: Shift | None = None
 ) -> Lessons:
-    """Plays an episode of each of the environment's questions for each numbered draw, and returns them with rewards."""
+    """Plays each of the environment's questions once for each numbered draw, and keeps the rewards."""
     samples = len(draws)
     owners = np.repeat(np.arange(len(env.problems)), samples)
     env.reset(options={"question": owners})
@@ -114,7 +114,7 @@ def rollouts(
     seeds = noise.derive(noise.derive(questions.seeds, salt)[owners], np.tile(draws, len(trees)))
     live = np.arange(len(owners))
     while len(live):
-        nodes = [env.episodes.node(episode) for episode in live]
+        nodes = [env.episodes.node(episode) for episode in live.tolist()]
         moves = [move for node in nodes for move in node.moves]
         if not moves:
             break

@@ -173,7 +173,8 @@ def _describe(move: Node, parent: Node) -> tuple[tuple[int, ...], tuple[float, .
     if move.action and Arg.OPERATOR in move.action.definition.args:
         sign = _SIGNS[move.action.args[move.action.definition.args.index(Arg.OPERATOR)]]
 
-    label, direction, signed, relation_facts = (0, 0, 0, 0), 0, 0, (0.0,) * 4
+    label: tuple[int, ...] = (0, 0, 0, 0)
+    direction, signed, relation_facts = 0, 0, (0.0,) * 4
     if relation:
         node = kb.relation_node(relation.value)
         label = _relation_codes(kb, node, kb.id(node))

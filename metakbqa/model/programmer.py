@@ -207,11 +207,8 @@ class Programmer(nn.Module):
         attention = ((words * self.attention(hidden)[:, None]).sum(2) + encoded.padding[question]).softmax(1)
         query = self.to_query(torch.cat([hidden, (attention[..., None] * words).sum(1)], 1))
         shift, match = query.index_select(0, move_node).chunk(2, 1)
-        return (
-            self.to_logit((moves.vectors + shift).relu())[:, 0]
-            + (moves.vectors * match).sum(1) / 4
-            + moves.priors
-        )  # type: ignore[no-any-return]
+        logits: Tensor = self.to_logit((moves.vectors + shift).relu())[:, 0]
+        return logits + (moves.vectors * match).sum(1) / 4 + moves.priors
 
     def forward(self, lessons: Lessons, step: int | None = None) -> Tensor:
         """The logits of all moves in the lessons, under the stored weights."""

@@ -95,7 +95,7 @@ class Profiles:
     @staticmethod
     def join(parts: Sequence["Profiles"]) -> "Profiles":
         vocabulary: list[str] = []
-        lengths, words, rows = [], [], []
+        lengths, words, rows = list[Array](), [], []
         for part in parts:
             rows.append(part.rows.copy())
             rows[-1][:, 0] += sum(map(len, lengths))

@@ -31,7 +31,7 @@ class WordVectors:
         found = np.empty((len(words), self.matrix.shape[1]), np.float32)
         found[rows >= 0] = self.matrix[rows[rows >= 0]]
         if len(unknown := np.flatnonzero(rows < 0)):
-            seeds = np.array([code(words[at]) for at in unknown])
+            seeds = np.array([code(words[at]) for at in unknown.tolist()])
             found[unknown] = _unit(noise.uniform(seeds, found.shape[1]) - 0.5)
         return found
 

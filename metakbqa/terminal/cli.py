@@ -17,7 +17,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--kb": {
         "type": Path,
         "metavar": "PATH",
-        "help": "a store, or any source that `kb import` reads (default: the run's, else the built-in geography)",
+        "help": "a store, or any source that `kb import` reads "
+        "(default: the run's, else the built-in geography)",
     },
     "--data": {
         "type": Path,

@@ -176,7 +176,8 @@ def pool_add(arguments: Namespace) -> None:
     loaded = _load(arguments)
     before, solved = len(loaded.pool), loaded.add(arguments.data)
     show(
-        f"added {len(loaded.pool) - before:,} questions, {solved:,} of them with a program; the pool has {len(loaded.pool):,}"
+        f"added {len(loaded.pool) - before:,} questions, {solved:,} of them with a program; "
+        f"the pool has {len(loaded.pool):,}"
     )
 
 

@@ -87,7 +87,8 @@ class Session:
             if definition.name.lower().startswith(topic.lower()):
                 yield f"{definition.usage:<20}{definition.help}"
         if not topic:
-            yield "Type a whole program, or an action at a time; with a run, also a question. -r runs r backwards, and * is any type."
+            yield "Type a whole program, or an action at a time; with a run, also a question."
+            yield "-r runs the relation r backwards, and * is any type."
             for usage, _, text in (
                 (command.__doc__ or "").partition("  ") for command in self.commands.values()
             ):
@@ -139,7 +140,8 @@ class Session:
         if node in kb.types:
             yield f"  members: {summary(kb, set_of(kb.members(node)))}"
         for relation in sorted(kb.relations_of(node)):
-            yield f"  {'-' * (relation & 1)}{kb.label(kb.relation_node(relation))}: {summary(kb, set_of(kb.neighbours(node, relation)))}"
+            name = "-" * (relation & 1) + kb.label(kb.relation_node(relation))
+            yield f"  {name}: {summary(kb, set_of(kb.neighbours(node, relation)))}"
 
     def _sparql(self, text: str) -> Iterator[str]:
         """:sparql [PROGRAM]  translates it, or the program so far"""
@@ -150,7 +152,7 @@ class Session:
         )
 
     def _teach(self, text: str) -> Iterator[str]:
-        """:teach [ANSWER]  adds the last question to the pool, with this answer (a|b, 3, yes) or the current result"""
+        """:teach [ANSWER]  learns the last question's answer: a|b, 3, yes, or else the current result"""
         from envs.executor import value
         from metakbqa.data.records import answer_from_text
 

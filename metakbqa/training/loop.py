@@ -94,7 +94,7 @@ class Trainer:
         tasks = self._odds.searchsorted(random.random(stage.batch) * self._odds[-1])[runtime.share()]
         self._optimiser.zero_grad(set_to_none=False)
         update = stage.update(tasks, int(random.integers(1 << 62)))
-        (update.loss / stage.batch).backward()  # type: ignore[no-untyped-call]
+        (update.loss / stage.batch).backward()
         output = self.programmer.output
         if update.output_change is not None:
             runtime.add_up([update.output_change])

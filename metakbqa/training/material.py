@@ -117,7 +117,8 @@ def prepare(linker: Linker, questions: list[Question], settings: Settings) -> Ma
     if (count := sum(bool(item.programs) for item in solved)) <= MIN_SOLVED * len(solved):
         first = next(item.question for item in solved if not item.programs)
         raise InputError(
-            f"a program answers only {count} of {len(solved)} questions (not {first.where or first.question}): are they about another KB?"
+            f"a program answers only {count} of {len(solved)} questions "
+            f"(not {first.where or first.question}): are they about another KB?"
         )
 
     log.info("fitting the linker")

@@ -24,7 +24,7 @@ def as_code(lines: Sequence[str]) -> str:
 
 class Monitor:
     def __init__(self, folder: Path, step: int) -> None:
-        self._writer = SummaryWriter(str(folder), purge_step=step + 1 if step else None)  # type: ignore[no-untyped-call]
+        self._writer = SummaryWriter(str(folder), purge_step=step + 1 if step else None)
         self._pending: dict[str, list[torch.Tensor]] = defaultdict(list)
         self.restart_clock()
 
@@ -33,7 +33,7 @@ class Monitor:
 
     def scalars(self, step: int, values: Mapping[str, float]) -> None:
         for name, value in values.items():
-            self._writer.add_scalar(re.sub(r"[^\w/.-]+", "_", name).strip("_"), value, step)  # type: ignore[no-untyped-call]
+            self._writer.add_scalar(re.sub(r"[^\w/.-]+", "_", name).strip("_"), value, step)
 
     def step(
         self, stage: str, step: int, questions: int, values: Mapping[str, torch.Tensor], last: bool
@@ -51,13 +51,13 @@ class Monitor:
             self.restart_clock()
 
     def text(self, step: int, name: str, lines: Sequence[str]) -> None:
-        self._writer.add_text(name, as_code(lines), step)  # type: ignore[no-untyped-call]
+        self._writer.add_text(name, as_code(lines), step)
 
     def finish(self, settings: msgspec.Struct, results: Mapping[str, float]) -> None:
         flat: dict[str, Any] = flatten(msgspec.to_builtins(settings))
         values = {key: "null" if value is None else value for key, value in flat.items()}
-        self._writer.add_hparams(values, dict(results), run_name=".")  # type: ignore[no-untyped-call]
+        self._writer.add_hparams(values, dict(results), run_name=".")
         self.close()
 
     def close(self) -> None:
-        self._writer.close()  # type: ignore[no-untyped-call]
+        self._writer.close()

@@ -57,7 +57,7 @@ class Updates:
     def reinforce(
         self, tasks: Array, step: int, shift: Shift | None = None, env: ProgramVectorEnv | None = None
     ) -> Update:
-        """Samples K programs a question, under its fast weights if it has any, and learns from their rewards."""
+        """Samples K programs a question, under any fast weights, and learns from their rewards."""
         programmer, settings = self.programmer, self.pool.settings.train
         played = rollouts(
             programmer,

@@ -1,0 +1,31 @@
+# `make train`, `make test` and `make bench` set up .venv on first use.
+PYTHON ?= python3
+TORCH ?= torch==2.13.0
+BIN := .venv/bin
+READY := .venv/.ready
+WORK ?= runs/benchmarks
+
+.PHONY: train test lint wheel bench
+
+train: $(READY)
+	$(BIN)/python train_meta.py $(ARGS)
+
+test: lint wheel
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+wheel: $(READY)
+	$(BIN)/python scripts/check_wheel.py
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.speed $(WORK) $(ARGS) $(if $(METAKBQA_DATA),--data $(METAKBQA_DATA))
+
+$(READY): setup.cfg
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet '$(TORCH)'
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
