@@ -208,7 +208,7 @@ class Programmer(nn.Module):
         query = self.to_query(torch.cat([hidden, (attention[..., None] * words).sum(1)], 1))
         shift, match = query.index_select(0, move_node).chunk(2, 1)
         logits: Tensor = self.to_logit((moves.vectors + shift).relu())[:, 0]
-        return logits + (moves.vectors * match).sum(1) / 4 + moves.priors
+        return logits.add((moves.vectors * match).sum(1), alpha=0.25) + moves.priors
 
     def forward(self, lessons: Lessons, step: int | None = None) -> Tensor:
         """The logits of all moves in the lessons, under the stored weights."""
