@@ -63,12 +63,16 @@ class Laboratory:
     def _pool(self, base: Pool, changes: Changes) -> Pool:
         return Pool(base.folder, base.linker, base.vectors, config.override(base.settings, changes))
 
-    def train(self, changes: Changes, plan: Plan = usual_plan) -> Updates:
+    def train(self, changes: Changes, plan: Plan = usual_plan, pretrained: int | None = None) -> Updates:
+        """With `pretrained`, the first stage sees only so many of the questions."""
         pool = self._pool(self.pool, changes)
         questions = [pool.question(at) for at in range(self.size)]
         material = prepare(Linker(pool.linker.graph), questions, pool.settings)
         updates = new_updates(material, pool)
-        Trainer(updates.programmer, material, 0).run(plan(updates))
+        if pretrained:
+            part = prepare(Linker(pool.linker.graph), questions[:pretrained], pool.settings)
+            Trainer(updates.programmer, part, 0).run(plan(replace(updates, material=part))[:1])
+        Trainer(updates.programmer, material, 0).run(plan(updates)[bool(pretrained) :])
         return updates
 
     def score(self, name: str, trained: Updates, adapt: bool, changes: Changes | None = None) -> Array:
@@ -117,6 +121,13 @@ def methods(lab: Laboratory) -> None:
     lab.score("CIPITR", lab.train(budget(0, 0), cipitr_plan), False)
 
 
+def fresh_tasks(lab: Laboratory) -> None:
+    """Half of the tasks are new to the pre-trained weights, so adaptation has something to mend."""
+    plain, meta = (lab.train(budget(*steps), pretrained=lab.size // 2) for steps in ((100, 0), (0, 100)))
+    baseline = lab.score("REINFORCE, fresh tasks", plain, True)
+    lab.compare("fomaml over REINFORCE, fresh tasks", lab.score("fomaml, fresh tasks", meta, True), baseline)
+
+
 def curve(lab: Laboratory, path: Path) -> None:
     from matplotlib.figure import Figure
 
@@ -147,6 +158,7 @@ if __name__ == "__main__":
     with rare_collections():
         full = Laboratory(bench.train(bench.cqa, train_size=490).pool, bench.read("valid"), 490)
         for count in arguments.sizes:
-            methods(replace(full, size=min(count, 490)))
+            for experiment in (methods, fresh_tasks):
+                experiment(replace(full, size=min(count, 490)))
         if arguments.plot:
             curve(full, arguments.plot)

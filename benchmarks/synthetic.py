@@ -31,7 +31,7 @@ from metakbqa.data.sampling import NoLuck, Sampler
 
 ENTITIES, TRIPLES, QUESTIONS = 12_800_000, 21_200_000, 944_000
 RELATIONS, TYPES, PARAPHRASES = 567, 3_000, 24
-MAX_ANSWER, FOLDER = 200, 1_000
+MAX_ANSWER, FOLDER, TABLES = 200, 1_000, 20
 _SYLLABLES = [consonant + vowel for consonant, vowel in product("bdfghklmnprstvz", "aiou")]
 _SHARES = dict(zip(cqa.CATEGORIES, (46, 9, 4, 10, 10, 12, 9), strict=True))
 _SIGNS = {">": "more than", "<": "less than", ">=": "atleast", "<=": "atmost", "=": "exactly", "~": "around"}
@@ -120,7 +120,7 @@ class Questions:
     def __init__(self, kb: Store, seed: int) -> None:
         self.kb, self.random, self.graph = kb, Random(seed), Graph(kb)
         self.draw = Sampler(self.graph, self.random)
-        self.tables = [
+        self.all_tables = self.tables = [
             (self.draw.type_of(source), hop)
             for source, hop, _ in (self.draw.edge(r) for r in self.draw.links[40:] for _ in range(2))
         ]
@@ -192,6 +192,8 @@ class Questions:
 
     def write(self, folder: Path, count: int) -> None:
         for number, start in enumerate(range(0, count, FOLDER)):
+            # A folder draws on few tables: building a new one for each question would take hours.
+            self.tables = self.random.sample(self.all_tables, TABLES)
             rows = [self.row() for _ in range(min(FOLDER, count - start))]
             (folder / f"QA_{number}").mkdir(parents=True)
             for field in rows[0]:

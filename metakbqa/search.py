@@ -4,8 +4,9 @@ import math
 from typing import NamedTuple
 
 from envs import actions
-from envs.moves import MAX_HOPS, Node, Tree, skipped, worth
+from envs.moves import Node, Tree, worth
 from envs.rewards import Gold, is_right
+from envs.rules import MAX_HOPS, skipped
 from envs.state import Phase
 from kb.arrays import among
 

@@ -9,8 +9,9 @@ from functools import lru_cache
 
 from envs import actions
 from envs.actions import ACTIONS, COMPARISONS, Arg
-from envs.moves import Node, Tree, skipped
+from envs.moves import Node, Tree
 from envs.problem import CONFIDENT, Candidate, Problem
+from envs.rules import skipped
 from envs.state import Phase
 from kb.store import ANY, MEMO, Store
 from kb.text import in_words, search_key
