@@ -13,6 +13,7 @@ from kb.values import Kind
 CACHE_BYTES = 256 << 20  # for each of selections, tables and values
 _ENTRY_BYTES = 400
 _GROUPED_DIGITS = re.compile(r"[+-]?[$€£]?\d+(?:[., '\u00a0\u202f]\d+)+")
+_LOCAL_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}")
 V = TypeVar("V")
 
 
@@ -84,8 +85,11 @@ class Graph:
         owners, targets = kb.edges_from(nodes, relation)
         kinds, values = kb.values(targets)
         fitting = kinds == kind.value
-        if kind in (Kind.NUMBER, Kind.ENTITY):
-            for text in map(kb.id, targets[kinds != Kind.NUMBER.value][:100].tolist()):
+        if kind != Kind.STRING:
+            unread = (kinds != Kind.NUMBER.value) & (kinds != Kind.DATE.value)
+            for text in map(kb.id, targets[unread][:100].tolist()):
+                if _LOCAL_DATE.fullmatch(text):
+                    raise ExecutionError(f"the value {text!r} is ambiguous: write dates like 1999-12-31")
                 if _GROUPED_DIGITS.fullmatch(text):
                     raise ExecutionError(f"the value {text!r} is ambiguous: write numbers like 1234.5")
         if kind == Kind.ENTITY:

@@ -7,6 +7,7 @@ import os
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -123,6 +124,12 @@ class Strings:
 
     def text(self, index: int) -> str:
         return self[index].decode()
+
+    def texts(self, first: int, last: int) -> list[str]:
+        """Those from `first` to before `last`, several times faster than one by one."""
+        offsets = self._offsets[first : last + 1].tolist()
+        base, blob = offsets[0], self._blob[offsets[0] : offsets[-1]].tobytes()
+        return [blob[start - base : end - base].decode() for start, end in pairwise(offsets)]
 
 
 def offsets_of(lengths: Array | Sequence[int]) -> Array:

@@ -9,7 +9,7 @@ from kb.store import MEMO, Store
 from kb.text import search_key
 
 SCAN_KEYS = 300_000  # an index up to this size is scanned whole for typos and for last words
-NEARBY_KEYS = 20_000  # a larger one only around the place where the text would sort
+NEARBY_KEYS = 3_000  # a larger one only around the place where the text would sort
 
 
 class LabelIndex:
@@ -42,8 +42,7 @@ class LabelIndex:
         return self.probe(search_key(text))[0]
 
     def _distinct_keys(self, first: int, last: int) -> list[str]:
-        rows = range(max(first, 0), min(last, len(self._keys)))
-        return list(dict.fromkeys(self._keys.text(at) for at in rows))
+        return list(dict.fromkeys(self._keys.texts(max(first, 0), last)))
 
     @cached_property
     def _all_keys(self) -> list[str]:

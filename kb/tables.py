@@ -26,7 +26,7 @@ def _rows(entry: Entry, separator: str) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         try:
-            cells = [cell.strip() for cell in next(reader)]
+            cells = [cell.replace("\xa0", " ").strip() for cell in next(reader)]
         except StopIteration:
             return
         except csv.Error as error:
@@ -68,6 +68,10 @@ def _layout(entry: Entry, columns: Columns, needed: Sequence[str], bare: Sequenc
     ]
     if headers:
         return max(headers, key=lambda header: len(_positions(header[1][1], columns)))
+    for line, cells in (rows[0] for rows in samples.values() if rows):
+        if len(named := _positions(cells, columns)) > 1:
+            lacking = next(column for column in needed if column not in named)
+            raise InputError(f"{entry.where}:{line}: the header has no column named {lacking}")
     fits = {mark: sum(len(row[1]) == len(bare) for row in rows) for mark, rows in samples.items()}
     best = [mark for mark, fit in fits.items() if fit == max(fits.values())]
     if not fits[best[0]]:
@@ -100,5 +104,6 @@ def read_table(
         row = {column: cells[at] if at < len(cells) else "" for column, at in positions.items()}
         for column in needed:
             if not row[column]:
-                raise InputError(f"{entry.where}:{line}: the {column} is missing")
+                advice = "; if this is a title, add a header row below it" * (line <= 3 and not header_line)
+                raise InputError(f"{entry.where}:{line}: the {column} is missing{advice}")
         yield line, row

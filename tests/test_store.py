@@ -11,6 +11,7 @@ from conftest import RIVERS
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kb import labels
 from kb.export import export
 from metakbqa import ImportOptions, InputError, Interpreter, import_kb, open_kb
 
@@ -184,6 +185,8 @@ def test_cells_stay_text(write):
         ("a,b;c,d;e\n", "separator could be"),
         ("é,b,c\n".encode("latin-1"), "not UTF-8"),
         ("", "neither a header"),
+        ("subject,verb,object\na,b,c\n", "no column named relation"),
+        ("My graph\na,b,c\n", "if this is a title"),
     ],
 )
 def test_a_bad_table_names_the_cause(write, content, message):
@@ -196,9 +199,24 @@ def test_a_decimal_comma_is_not_summed_as_something_else(write):
         Interpreter(write("a.csv", "a;size;2\nb;size;3\nc;size;1,5\n")).run("All(*) Sum(size)")
 
 
+def test_a_local_date_is_not_passed_over(write):
+    table = "a,born,1999-12-31\nb,born,2001-01-01\nc,born,1/2/2024\n"
+    with pytest.raises(InputError, match="'1/2/2024' is ambiguous"):
+        Interpreter(write("a.csv", table)).run("All(*) Highest(born)")
+
+
+def test_a_large_index_finds_a_typo_near_its_place(geography, monkeypatch):
+    monkeypatch.setattr(labels, "SCAN_KEYS", 0)
+    assert labels.LabelIndex(geography).near("zimbabew", 1) == [("zimbabwe", 1)]
+
+
 cells = (
     st.text(
-        st.characters(min_codepoint=32, max_codepoint=0x17F, exclude_categories=["C"]), min_size=1, max_size=6
+        st.characters(
+            min_codepoint=32, max_codepoint=0x17F, exclude_categories=["C"], exclude_characters="\xa0"
+        ),
+        min_size=1,
+        max_size=6,
     )
     .map(str.strip)
     .filter(bool)

@@ -1,6 +1,7 @@
 """The command line's grammar and its handling of errors. It imports next to nothing, to answer at once."""
 
 import argparse
+import io
 import logging
 import os
 import re
@@ -181,6 +182,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     from metakbqa.terminal import commands
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # the locale's encoding may lack a label's letters
     log = logging.getLogger("metakbqa")
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)

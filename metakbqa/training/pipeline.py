@@ -131,7 +131,7 @@ def _fit(folder: RunFolder, kb: Store, questions: Questions, settings: Settings,
     material = prepare(linker, questions.trained, settings)
     report(
         "have no program that gives their answer",
-        [q.where or repr(q.question) for q in material.unsolved],
+        [repr(q.question) if folder["generated"] or not q.where else q.where for q in material.unsolved],
         len(questions.trained),
     )
     updates = new_updates(material, open_pool(folder, material, questions.others, settings))
