@@ -20,6 +20,8 @@ KIND, VERSION = "KB store", 1
 ANY = -2  # the type `*`
 NOTHING: Array = np.empty(0, np.int32)
 MEMO = 1 << 18  # entries kept by each memo of strings or of small sets
+SEARCHED = 500  # fewer nodes than this are looked up among a type's members
+_SEVERAL = -3  # types, or none
 
 
 class Unknown(int):
@@ -173,10 +175,20 @@ class Store:
         """A mask of the nodes that are of the type."""
         if type_ == ANY:
             return np.ones(len(nodes), bool)
-        members = self.members(type_)
-        if len(nodes) * 64 < self.size + len(members) * 4:
-            return among(nodes, members)
-        return self._bitmap(members).take(nodes)  # many scattered searches would miss the CPU's cache
+        if len(nodes) < SEARCHED:
+            return among(nodes, self.members(type_))
+        sole = self._sole_types.take(nodes)
+        mask, mixed = sole == type_, np.flatnonzero(sole == _SEVERAL)
+        mask[mixed] = among(nodes[mixed], self.members(type_))
+        return np.asarray(mask)
+
+    @cached_property
+    def _sole_types(self) -> Array:
+        """Each node's type if it has just one, since scattered searches would miss the CPU's cache."""
+        offsets = self.arrays["node_types_offsets"]
+        sole, typed = np.full(self.size, _SEVERAL, np.int32), np.diff(offsets) == 1
+        sole[typed] = self.arrays["node_types"][offsets[:-1][typed]]
+        return sole
 
     def _bitmap(self, nodes: Array) -> Array:
         bitmap = np.zeros(self.size, bool)

@@ -5,6 +5,7 @@ import sys
 import unicodedata
 import zipfile
 
+import numpy as np
 import pytest
 import rdflib
 from conftest import RIVERS
@@ -203,6 +204,14 @@ def test_a_local_date_is_not_passed_over(write):
     table = "a,born,1999-12-31\nb,born,2001-01-01\nc,born,1/2/2024\n"
     with pytest.raises(InputError, match="'1/2/2024' is ambiguous"):
         Interpreter(write("a.csv", table)).run("All(*) Highest(born)")
+
+
+def test_many_nodes_are_typed_as_few_are(write):
+    rows = (f"n{n},next,n{n + 1}\n" + f"n{n},type,even\n" * (n % 2 == 0) for n in range(900))
+    kb = open_kb(write("a.csv", "".join(rows) + "".join(f"n{n},type,third\n" for n in range(0, 900, 3))))
+    nodes = np.arange(kb.size, dtype=np.int32)[::-1]
+    for type_ in kb.types:
+        assert kb.has_type(nodes, type_).tolist() == [type_ in kb.types_of(node) for node in nodes]
 
 
 def test_a_large_index_finds_a_typo_near_its_place(geography, monkeypatch):
