@@ -22,6 +22,7 @@ settings.load_profile("quick")
 torch.set_num_threads(1)
 
 TINY = {
+    "device": "cpu",
     "model.hidden": 16,
     "train": {"min_steps": 6, "epochs": 0, "batch": 8, "reinforce_steps": 2},
     "meta": {"steps": 2, "tasks": 4},

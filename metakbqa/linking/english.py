@@ -23,7 +23,7 @@ SMALL_TALK = FUNCTION_WORDS | frozenset(
     "overall total together combined many much more most less least same different kind sort true "
     "right correct main world earth anyone anything something somewhere out up into within inside "
     "across among between over under near only even serve serves act acts consider considered count "
-    "counts apart except".split()
+    "counts apart except through throughout along via onto upon amongst".split()
 )
 _IRREGULAR = {
     "person": "people",
