@@ -2,7 +2,7 @@
 
 from envs.actions import Action, Program
 from envs.graph import Graph
-from envs.sparql import Query
+from envs.sparql import MAX_NESTING, Query
 from envs.state import ExecutionError, Phase, State
 from kb.store import Store
 
@@ -42,6 +42,8 @@ def value(kb: Store, state: State) -> Value:
 
 def to_sparql(kb: Store, program: Program) -> str:
     """A query with the program's result. Booleans are the columns of its one row."""
+    if len(program) > MAX_NESTING:
+        raise ExecutionError(f"a program of more than {MAX_NESTING} actions nests too deeply for SPARQL")
     query = Query(kb)
     for definition, args in program:
         definition.translate(query, *args)

@@ -13,6 +13,7 @@ from kb.terms import RDF, RDFS, SKOS, SUBCLASS, VALUE, quoted, term
 from kb.values import DATE_TYPES, XSD, Kind
 
 Pattern = Callable[[str], str]
+MAX_NESTING = 200  # each action wraps the pattern before it
 MAX_VARIABLES = 20_000  # ranking names its set twice, so each further ranking doubles the query
 
 

@@ -261,3 +261,11 @@ def test_every_true_program_of_the_benchmark_gives_its_gold_answer(data):
                 ), line
                 checked += 1
     assert checked == 57_694
+
+
+@pytest.mark.parametrize("step", ["Union(China, -flow, *)", "Follow(flow, *)"])
+def test_a_long_program_translates_up_to_the_limit(rivers, step):
+    interpreter = Interpreter(rivers)
+    assert interpreter.sparql("All(river) " + step * 199).startswith("SELECT")
+    with pytest.raises(InputError, match="nests too deeply"):
+        interpreter.sparql("All(river) " + step * 999)
