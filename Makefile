@@ -27,5 +27,5 @@ bench: $(READY)
 $(READY): setup.cfg
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet '$(TORCH)'
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --editable '.[dev,commonsense]'
 	touch $@

@@ -6,7 +6,8 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -93,6 +94,26 @@ def _add_kb_commands(commands: Any) -> None:
         sub.add_argument("store", nargs="?", type=Path, metavar="PATH", help="the same as --kb")
 
 
+def _add_commonsense_commands(commands: Any) -> None:
+    group = commands.add_parser(
+        "commonsense", help="answer multiple-choice questions without labelled data"
+    ).add_subparsers(required=True, metavar="COMMAND")
+    evaluate = command(group, "evaluate", "score a method", "--json", "--set")
+    predict = command(group, "predict", "choose an option for each item of a file", "--set")
+    ask = command(group, "ask", "score one question's options, and show the evidence", "--json", "--set")
+    for sub in (evaluate, predict, ask):
+        sub.add_argument(
+            "--method", default="combined", help="combined (the default), seqa, pro-a, pro-q, mi-qa or cosine"
+        )
+        sub.add_argument("--config", metavar="FILE", help="a YAML recipe, or `seqa`")
+    for sub in (evaluate, predict):
+        sub.add_argument("--data", required=True, type=Path, metavar="FILE", help="JSON Lines, CSV or COPA")
+    predict.add_argument("--out", required=True, type=Path, metavar="FILE", help="gets a JSON line an item")
+    ask.add_argument("question", metavar="QUESTION")
+    ask.add_argument("--option", required=True, action="extend", nargs="+", metavar="TEXT")
+    ask.add_argument("--context", default="", metavar="TEXT")
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="metakbqa", description="Few-shot question answering over knowledge bases.")
     parser.add_argument("--version", action="version", version=f"metakbqa {__version__}")
@@ -153,6 +174,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
 
     _add_kb_commands(commands)
+    _add_commonsense_commands(commands)
     pool = commands.add_parser("pool", help="teach a run without retraining").add_subparsers(
         required=True, metavar="COMMAND"
     )
@@ -178,10 +200,15 @@ class _Messages(logging.Handler):
         print(prefix + printable(record.getMessage()), file=sys.stderr)
 
 
+def _handler(name: str) -> Callable[[argparse.Namespace], int | None]:
+    """The optional extra brings its own commands, and is imported for those alone."""
+    extra = name.startswith("commonsense_")
+    module = import_module("metakbqa.commonsense.commands" if extra else "metakbqa.terminal.commands")
+    return getattr(module, name.removeprefix("commonsense_"))  # type: ignore[no-any-return]
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    from metakbqa.terminal import commands
-
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # the locale's encoding may lack a label's letters
     log = logging.getLogger("metakbqa")
@@ -189,7 +216,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
     try:
         with rare_collections():
-            status = getattr(commands, arguments.handler)(arguments)
+            status = _handler(arguments.handler)(arguments)
         sys.stdout.flush()
         return int(status or 0)
     except BrokenPipeError:  # the reader has seen enough

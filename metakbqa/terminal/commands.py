@@ -36,7 +36,7 @@ def _load(arguments: Namespace) -> "Run":
     return load(arguments.run, arguments.kb, assignments(getattr(arguments, "set", [])))
 
 
-def _spare(output: Path | None, *inputs: Path | None) -> None:
+def spare(output: Path | None, *inputs: Path | None) -> None:
     if (
         output
         and output.exists()
@@ -66,7 +66,7 @@ def train(arguments: Namespace) -> None:
 
 
 def evaluate(arguments: Namespace) -> None:
-    _spare(arguments.errors, arguments.data)
+    spare(arguments.errors, arguments.data)
     report = _load(arguments).evaluate(
         arguments.data, not arguments.no_adapt, arguments.link, arguments.errors, progress=True
     )
@@ -74,7 +74,7 @@ def evaluate(arguments: Namespace) -> None:
 
 
 def predict(arguments: Namespace) -> None:
-    _spare(arguments.out, arguments.data)
+    spare(arguments.out, arguments.data)
     answers = _load(arguments).predict(arguments.data, not arguments.no_adapt, arguments.link, progress=True)
     with atomic_file(arguments.out) as file:
         file.writelines(json_line(answer.record()).encode() + b"\n" for answer in answers)
@@ -147,7 +147,7 @@ def kb_import(arguments: Namespace) -> None:
 def kb_export(arguments: Namespace) -> None:
     from kb.export import export
 
-    _spare(arguments.out, arguments.store, arguments.kb)
+    spare(arguments.out, arguments.store, arguments.kb)
     export(open_kb(arguments.store or arguments.kb), arguments.out)
 
 

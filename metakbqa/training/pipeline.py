@@ -47,6 +47,7 @@ from metakbqa.training.updates import Update, Updates
 log = logging.getLogger("metakbqa")
 WATCHED = 280  # valid questions behind the curves
 VALIDATIONS = 4  # in the longest stage; every stage also ends with one
+EARLY = (10, 30, 80, 200)  # more steps that validate, where the curves are steep
 AUDITED = 100_000
 
 
@@ -142,7 +143,7 @@ def _fit(folder: RunFolder, kb: Store, questions: Questions, settings: Settings,
 
     def observe(stage: Stage, step: int, update: Update, last: bool) -> None:
         monitor.step(stage.name, step, stage.batch, update.scalars, last)
-        if questions.valid and (last or step % interval == 0):
+        if questions.valid and (last or step % interval == 0 or step in EARLY):
             _validate(updates, questions.valid[:WATCHED], monitor, step)
 
     trainer.run(plan, folder / "checkpoint", observe)

@@ -1,0 +1,93 @@
+"""The commonsense accuracy table: python -m benchmarks.commonsense QUESTIONS [SET...] [--methods M...]
+
+QUESTIONS is the folder that holds the files of `SETS`. A larger set is scored on a fixed sample of 500.
+With --wordnet, a folder of WordNet's database files, it also counts how often a choice changes when
+the options' words are swapped for synonyms.
+"""
+
+import argparse
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from random import Random
+
+from benchmarks.workbench import timed
+from metakbqa.commonsense import Accuracy, Chooser, Item, read_items
+from metakbqa.commonsense.chooser import best
+from metakbqa.commonsense.methods import METHODS
+from metakbqa.linking.english import SMALL_TALK
+
+SAMPLE = 500
+SETS = {
+    "copa": "copa/copa-dev.xml",
+    "socialiqa": "socialiqa/dev.jsonl",
+    "commonsenseqa": "commonsenseqa/dev_rand_split.jsonl",
+    "obqa": "obqa/dev_complete.jsonl",
+    "qasc": "qasc/dev.jsonl",
+    "arc-easy": "arc/ARC-Easy-Test.jsonl",
+    "arc-challenge": "arc/ARC-Challenge-Test.jsonl",
+    "piqa": "piqa/valid.jsonl",
+    "cosmosqa": "cosmosqa/valid.csv",
+}
+
+
+def shuffled(path: Path) -> list[Item]:
+    """The first `SAMPLE` are reported, and settings may be chosen on the rest."""
+    items = read_items(path)
+    return Random(0).sample(items, len(items))
+
+
+@cache
+def synonyms(wordnet: Path) -> dict[str, list[str]]:
+    """Each word's one-word synonyms in its first sense, in the part of speech where it is most attested."""
+    best: dict[str, tuple[int, list[str]]] = {}
+    for part in ("noun", "verb", "adj", "adv"):
+        data, index = (
+            [line.split() for line in (wordnet / f"{kind}.{part}").read_text().splitlines() if line[0] != " "]
+            for kind in ("data", "index")
+        )
+        words = {row[0]: row[4 : 4 + 2 * int(row[3], 16) : 2] for row in data}
+        for row in index:
+            attested, first = row[-int(row[2]) - 1 :][:2]
+            others = [word for word in words[first] if word.isalpha() and word.islower() and word != row[0]]
+            best[row[0]] = max(best.get(row[0], (-1, [])), (int(attested), others), key=lambda pair: pair[0])
+    return {word: others for word, (_, others) in best.items() if others and word not in SMALL_TALK}
+
+
+def doubled(item: Item, table: dict[str, list[str]]) -> Item:
+    """The options, then their rewordings. No score depends on the other options, so one pass serves both."""
+
+    def swap(word: re.Match[str]) -> str:
+        return table.get(word[0], [word[0]])[0]
+
+    return replace(item, options=(*item.options, *(re.sub(r"\b[a-z]{3,}\b", swap, o) for o in item.options)))
+
+
+def measure(chooser: Chooser, items: Sequence[Item], wordnet: Path | None) -> dict[str, object]:
+    posed = [doubled(item, synonyms(wordnet)) for item in items] if wordnet else items
+    seconds, found = timed(lambda: list(chooser.predict(posed)))
+    choices, changed = [], 0
+    for item, both in zip(items, found, strict=True):
+        size = len(item.options)
+        choices.append(best(item.options, both.scores))
+        changed += best(both.item.options[-size:], both.scores[-size:]) != choices[-1]
+    figures = Accuracy.of(items, choices).record() | {"seconds": round(seconds)}
+    return figures | ({"changed": changed} if wordnet else {})
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("questions", type=Path)
+    parser.add_argument("sets", nargs="*", default=list(SETS), help=", ".join(SETS))
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
+    parser.add_argument("--wordnet", type=Path)
+    arguments, chooser = parser.parse_args(), Chooser()
+    for name in arguments.sets:
+        for chooser.method in arguments.methods:
+            measured = measure(
+                chooser, shuffled(arguments.questions / SETS[name])[:SAMPLE], arguments.wordnet
+            )
+            print(json.dumps({"set": name, "method": chooser.method, **measured}), flush=True)
