@@ -251,8 +251,9 @@ class Templates:
         rival = self.say.entity(source).replace("{", "{{").replace("}", "}}") + self.any(
             "", "", "", " does", " has"
         )
-        text, table = self._counting(f"{self.any(*_THAN[sign])} {rival}", True, source, hop, count)
-        return text, (*table, Action(actions.compare, (sign, source)), *[COUNT] * count)
+        text, (table,) = self._counting(f"{self.any(*_THAN[sign])} {rival}", True, source, hop, count)
+        table = Action(actions.select_all, (*table.args[:2], hop.type))  # beside an entity, it is typed
+        return text, (table, Action(actions.compare, (sign, source)), *[COUNT] * count)
 
     def _group(self, many: bool = True, adjective: str = "") -> tuple[str, Program, int]:
         """A noun phrase for several things, its program, and one of them."""
