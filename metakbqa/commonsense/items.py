@@ -90,7 +90,7 @@ def _from_mapping(record: object, where: str, label: str | None = None) -> Item:
         where=where,
     )
     if (key := given.get("answerkey", given.get("label", label))) is not None:
-        spellings = [names, list(ascii_lowercase[: len(options)])]
+        key, spellings = str(key).removesuffix(".0"), [names, list(ascii_lowercase[: len(options)])]
     elif (key := given.get("answer")) is not None:
         spellings = [[option.lower() for option in options], list(ascii_lowercase[: len(options)])]
     else:
