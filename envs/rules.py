@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 MAX_HOPS = 3
 PLAUSIBLE = 0.25  # the score from which a linked relation may be tried where it has no edge
 _COMBINING = (actions.unite, actions.intersect, actions.subtract)
-_RANKING = (actions.highest, actions.lowest)
+RANKING = (actions.highest, actions.lowest)
 Picks = tuple[Any, ...]  # for each argument a candidate, or an operator
 
 
@@ -108,7 +108,7 @@ def _reach(tree: Tree, node: Node) -> tuple[frozenset[int], frozenset[int]]:
 def _attributes(tree: Tree, node: Node) -> list[Candidate]:
     linked = tree.problem.linked
     offered = [a for a in one_each(tree.attributes, node.used) if linked or not a.span & node.used]
-    if not offered or node.definition in _RANKING:
+    if not offered or node.definition in RANKING:
         return []
     has, types = _reach(tree, node)
     return [

@@ -141,7 +141,9 @@ class Store:
         """The sources and targets of the relation's edges that start at the nodes."""
         sources, targets = self.edges(relation)
         if len(nodes) * 40 > len(sources) + self.size // 16:  # one scan beats so many searches
-            rows = np.flatnonzero(self._bitmap(nodes).take(sources))
+            wanted = np.zeros(self.size, bool)
+            wanted[nodes[nodes >= 0]] = True
+            rows = np.flatnonzero(wanted.take(sources))
             return sources.take(rows), targets.take(rows)
         first = sources.searchsorted(nodes)
         rows = spans(first, sources.searchsorted(nodes, "right") - first)
@@ -189,11 +191,6 @@ class Store:
         sole, typed = np.full(self.size, _SEVERAL, np.int32), np.diff(offsets) == 1
         sole[typed] = self.arrays["node_types"][offsets[:-1][typed]]
         return sole
-
-    def _bitmap(self, nodes: Array) -> Array:
-        bitmap = np.zeros(self.size, bool)
-        bitmap[nodes[nodes >= 0]] = True
-        return bitmap
 
     def _source_types(self, relation: int) -> frozenset[int]:
         """The types that the relation leads from, anywhere in the KB, and `*`."""

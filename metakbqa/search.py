@@ -6,14 +6,13 @@ from typing import NamedTuple
 from envs import actions
 from envs.moves import Node, Tree, worth
 from envs.rewards import Gold, is_right
-from envs.rules import MAX_HOPS, skipped
+from envs.rules import MAX_HOPS, RANKING, skipped
 from envs.state import Phase
 from kb.arrays import among
 
 MARGIN = 0.75  # how far below the best a rewarded program's merit may lie, and still be kept
 HOPELESS = 2.6  # and a prefix's, which may yet catch up
 MAX_PROGRAMS = 16
-_RANKING = (actions.highest, actions.lowest)
 
 
 class _Prefix(NamedTuple):
@@ -131,7 +130,7 @@ def search(tree: Tree, width: int, ranking: bool = True) -> list[Node]:
                 ends_well, unclaimed = _ends_well(move, gold), _unclaimed(move, memo)
                 stops = (
                     not ranking
-                    and (move.definition in _RANKING or prefix.node.state.phase is Phase.TABLE)
+                    and (move.definition in RANKING or prefix.node.state.phase is Phase.TABLE)
                     and move.state.phase is Phase.SET
                 )
                 if (ends_well or not (stops or _is_dead_end(move, gold, unclaimed))) and not _does_nothing(

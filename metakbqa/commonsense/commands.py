@@ -2,11 +2,10 @@
 
 from argparse import Namespace
 
-from kb.atomic import atomic_file
 from metakbqa.commonsense.chooser import Chooser
 from metakbqa.config import assignments
 from metakbqa.display import json_line
-from metakbqa.terminal.commands import show, spare
+from metakbqa.terminal.commands import show, spare, write_records
 
 
 def _chooser(arguments: Namespace) -> Chooser:
@@ -21,8 +20,7 @@ def evaluate(arguments: Namespace) -> None:
 def predict(arguments: Namespace) -> None:
     spare(arguments.out, arguments.data)
     choices = _chooser(arguments).predict(arguments.data, progress=True)
-    with atomic_file(arguments.out) as file:
-        file.writelines(json_line(choice.record()).encode() + b"\n" for choice in choices)
+    write_records(arguments.out, (choice.record() for choice in choices))
 
 
 def ask(arguments: Namespace) -> None:

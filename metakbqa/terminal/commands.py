@@ -4,6 +4,7 @@ import logging
 import os
 import shlex
 from argparse import Namespace
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,6 +46,11 @@ def spare(output: Path | None, *inputs: Path | None) -> None:
         raise InputError(f"{output} is also the input: write to another file")
 
 
+def write_records(path: Path, records: Iterable[object]) -> None:
+    with atomic_file(path) as file:
+        file.writelines(json_line(record).encode() + b"\n" for record in records)
+
+
 def train(arguments: Namespace) -> None:
     from metakbqa.config import assignments
 
@@ -76,8 +82,7 @@ def evaluate(arguments: Namespace) -> None:
 def predict(arguments: Namespace) -> None:
     spare(arguments.out, arguments.data)
     answers = _load(arguments).predict(arguments.data, not arguments.no_adapt, arguments.link, progress=True)
-    with atomic_file(arguments.out) as file:
-        file.writelines(json_line(answer.record()).encode() + b"\n" for answer in answers)
+    write_records(arguments.out, (answer.record() for answer in answers))
 
 
 def ask(arguments: Namespace) -> None:
