@@ -1,4 +1,4 @@
-"""The commonsense accuracy table: python -m benchmarks.commonsense QUESTIONS [SET...] [--methods M...]
+"""Accuracy without labels: python -m benchmarks.commonsense QUESTIONS [SET...] [--methods M...]
 
 QUESTIONS is the folder that holds the files of `SETS`. A larger set is scored on a fixed sample of 500.
 With --wordnet, a folder of WordNet's database files, it also counts how often a choice changes when
@@ -13,9 +13,13 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from random import Random
+from typing import Any
+
+import numpy as np
 
 from benchmarks.workbench import timed
-from metakbqa.commonsense import Accuracy, Chooser, Item, read_items
+from kb.arrays import Array
+from metakbqa.commonsense import Accuracy, Chooser, Item, load, read_items
 from metakbqa.commonsense.chooser import best
 from metakbqa.commonsense.methods import METHODS
 from metakbqa.linking.english import SMALL_TALK
@@ -66,7 +70,14 @@ def doubled(item: Item, table: dict[str, list[str]]) -> Item:
     return replace(item, options=(*item.options, *(re.sub(r"\b[a-z]{3,}\b", swap, o) for o in item.options)))
 
 
-def measure(chooser: Chooser, items: Sequence[Item], wordnet: Path | None) -> dict[str, object]:
+def paired(ours: Array, baseline: Array) -> str:
+    """The gain in points with its 95% interval, from each item's share of right answers."""
+    gains = 100 * (np.asarray(ours, float) - baseline)
+    return f"{gains.mean():+.1f} ± {1.96 * gains.std(ddof=1) / len(gains) ** 0.5:.1f}"
+
+
+def measure(chooser: Chooser, items: Sequence[Item], wordnet: Path | None) -> tuple[dict[str, object], Array]:
+    """The figures, and which items were right."""
     posed = [doubled(item, synonyms(wordnet)) for item in items] if wordnet else items
     seconds, found = timed(lambda: list(chooser.predict(posed)))
     choices, changed = [], 0
@@ -75,19 +86,39 @@ def measure(chooser: Chooser, items: Sequence[Item], wordnet: Path | None) -> di
         choices.append(best(item.options, both.scores))
         changed += best(both.item.options[-size:], both.scores[-size:]) != choices[-1]
     figures = Accuracy.of(items, choices).record() | {"seconds": round(seconds)}
-    return figures | ({"changed": changed} if wordnet else {})
+    return figures | ({"changed": changed} if wordnet else {}), np.equal(choices, [i.label for i in items])
+
+
+def remembering() -> Chooser:
+    """Its methods share what the models have computed, so only the first to need a score spends the time."""
+    chooser = Chooser()
+    model: Any = chooser.models.language_model
+    models: Any = chooser.models
+    log_probs, embed = cache(model.log_probs), cache(models.embed)
+    model.log_probs = lambda pairs: log_probs(tuple(pairs))
+    models.embed = lambda groups: embed(tuple(map(tuple, groups)))
+    return chooser
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("questions", type=Path)
     parser.add_argument("sets", nargs="*", default=list(SETS), help=", ".join(SETS))
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
+    parser.add_argument("--methods", nargs="+", default=list(METHODS), help="names, or the folders of runs")
+    parser.add_argument("--sample", type=int, default=SAMPLE)
     parser.add_argument("--wordnet", type=Path)
-    arguments, chooser = parser.parse_args(), Chooser()
+    arguments = parser.parse_args()
+    choosers: dict[str, Chooser] = {name: load(name) for name in arguments.methods if name not in METHODS}
+    if named := [name for name in arguments.methods if name in METHODS]:
+        choosers |= dict.fromkeys(named, remembering())
     for name in arguments.sets:
-        for chooser.method in arguments.methods:
-            measured = measure(
-                chooser, shuffled(arguments.questions / SETS[name])[:SAMPLE], arguments.wordnet
+        items, rights = shuffled(arguments.questions / SETS[name])[: arguments.sample], []
+        for method in arguments.methods:
+            choosers[method].method = method
+            measured, right = measure(choosers[method], items, arguments.wordnet)
+            rights.append(right)
+            gain = {"over_the_first": paired(right, rights[0])}
+            print(
+                json.dumps({"set": name, "method": method, **measured, **gain}, ensure_ascii=False),
+                flush=True,
             )
-            print(json.dumps({"set": name, "method": chooser.method, **measured}), flush=True)

@@ -1,15 +1,30 @@
-"""The commonsense scorers against plain transformers code: python -m benchmarks.commonsense_speed FILE"""
+"""The commonsense methods against plain code: python -m benchmarks.commonsense_speed FILE... [--graph PATH]
 
+Without --graph it times the language model on the files' last items. With it, it times grounding and
+extraction for all their items, and MHGRN's layer at each number of hops.
+"""
+
+import argparse
 import json
-import sys
+import tempfile
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
 
+import networkx
 import numpy as np
 import torch
 
-from benchmarks.workbench import timed
-from metakbqa.commonsense import Chooser, read_items
+from benchmarks.workbench import Figures, timed
+from kb.arrays import Array
+from metakbqa.commonsense import Chooser, Item, read_items
+from metakbqa.commonsense.knowledge.graph import Concepts
+from metakbqa.commonsense.knowledge.paths import all_paths, paths_of
+from metakbqa.commonsense.knowledge.sources import Knowledge, import_source
 from metakbqa.commonsense.language_model import LanguageModel
+from metakbqa.commonsense.learners.mhgrn import Factors, multi_hop
+from metakbqa.commonsense.settings import Reasoning
 from metakbqa.commonsense.statements import rewrite
 
 
@@ -24,9 +39,9 @@ def one_pass_each(model: LanguageModel, pairs: Sequence[tuple[str, str]]) -> lis
     return found
 
 
-def main(path: str) -> None:
+def language_model(items: Sequence[Item]) -> Figures:
     models = Chooser().models
-    model, voters, items = models.language_model, models.settings.voters, read_items(path)[-24:]
+    model, voters = models.language_model, models.settings.voters
     pairs = [(rewrite(item).prompt, rewrite(item).completion(o)) for item in items for o in item.options]
     model.log_probs(pairs[:2])
     (ours, packed), (theirs, plain) = (
@@ -45,9 +60,67 @@ def main(path: str) -> None:
     prompts = [rewrite(item).prompt for item in items]
     ours = timed(lambda: model.sample(prompts[:6], voters, 0))[0] / (6 * voters.count)
     theirs = timed(lambda: list(map(generate, prompts[:6] * 4)))[0] / 24
-    figures |= {"voters_per_second": 1 / ours, "sampling_ratio": theirs / ours}
-    print(json.dumps({name: round(figure, 1) for name, figure in figures.items()}))
+    return figures | {"voters_per_second": 1 / ours, "sampling_ratio": theirs / ours}
+
+
+def as_networkx(concepts: Concepts) -> Any:
+    graph = networkx.MultiDiGraph()
+    graph.add_nodes_from(range(len(concepts.degree)))
+    edges = concepts.source.tolist(), concepts.target.tolist(), range(len(concepts.source))
+    graph.add_edges_from(zip(*edges, strict=True))
+    return graph
+
+
+def networkx_paths(graph: Any, starts: Array, ends: Array, hops: int, hub: int) -> list[tuple[int, ...]]:
+    return [
+        tuple(edge for _, _, edge in path)
+        for start in starts.tolist()
+        if (others := set(ends.tolist()) - {start})
+        for path in networkx.all_simple_edge_paths(graph, start, others, hops)
+        if all(graph.out_degree(node) <= hub for node, _, _ in path[1:])
+    ]
+
+
+def extraction(items: Sequence[Item], source: Path) -> Figures:
+    settings = Reasoning()
+    with tempfile.TemporaryDirectory() as folder:
+        reading = timed(lambda: import_source(source, Path(folder)))[0]
+        indexing, concepts = timed(lambda: Knowledge([Path(folder)]).graph.concepts)
+    extracting = timed(lambda: [paths_of(concepts, item, settings) for item in items])[0]
+    graph, limits, some = as_networkx(concepts), (settings.hops, settings.hub), items[:: len(items) // 50 + 1]
+    ends = [(concepts.ground(item.text), concepts.ground(" | ".join(item.options))) for item in some]
+    plain, expected = timed(lambda: [networkx_paths(graph, *pair, *limits) for pair in ends])
+    for pair, paths in zip(ends, expected, strict=True):
+        assert sorted(paths) == sorted(tuple(p[p >= 0].tolist()) for p in all_paths(concepts, *pair, *limits))
+    return {
+        "items": len(items),
+        "seconds_to_read_and_index": reading + indexing,
+        "seconds_to_ground_and_extract": extracting,
+        "networkx_ratio": plain / len(some) / (extracting / len(items)),
+    }
+
+
+@torch.no_grad()
+def hops() -> Figures:
+    """On a random graph where each hop multiplies the paths by four."""
+    size, count, kinds, figures = 4_000, 16_000, 70, {}
+    edges, relations, nodes = (
+        torch.randint(size, (2, count)),
+        torch.randint(kinds, (count,)),
+        torch.randn(size, 48),
+    )
+    for k in (1, 2, 3, 4, 6, 8):
+        factors = Factors(torch.rand(size), torch.rand(k, count), torch.rand(kinds, kinds), torch.rand(size))
+        given = nodes, edges, relations, factors, torch.randn(k, kinds, 48)
+        figures[f"ms_at_{k}_hops"] = 1000 * min(timed(partial(multi_hop, *given))[0] for _ in range(5))
+    return figures
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+")
+    parser.add_argument("--graph", type=Path)
+    arguments = parser.parse_args()
+    read = [item for file in arguments.files for item in read_items(file)]
+    measured = extraction(read, arguments.graph) | hops() if arguments.graph else language_model(read[-24:])
+    print(json.dumps({name: round(figure, 1) for name, figure in measured.items()}))

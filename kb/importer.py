@@ -14,12 +14,12 @@ from kb.triples import Sorter, read_delimited
 from kb.wikidata import FACTS, read_wikidata
 
 log = logging.getLogger("metakbqa")
-_DELIMITED = (".csv", ".tsv", ".tab", ".txt")
+DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 
 
 def _graph_files(source: Path, found: list[Entry]) -> list[Entry]:
     """The files to read. In a folder or archive, notes and questions may lie beside the graph."""
-    readable = [entry for entry in found if entry.suffix in (*FORMATS, *_DELIMITED)]
+    readable = [entry for entry in found if entry.suffix in (*FORMATS, *DELIMITED)]
     if len(found) > 1:
         readable = [
             entry
@@ -28,7 +28,7 @@ def _graph_files(source: Path, found: list[Entry]) -> list[Entry]:
         ]
     if not readable:
         raise InputError(
-            f"{source}: found no KB; the formats are {', '.join([*FORMATS, *_DELIMITED])} and CQA's Wikidata"
+            f"{source}: found no KB; the formats are {', '.join([*FORMATS, *DELIMITED])} and CQA's Wikidata"
         )
     if others := [entry.parts[-1] for entry in found if entry not in readable]:
         log.info("%s: not read as triples: %s", source, ", ".join(others[:5]) + ", ..." * (len(others) > 5))

@@ -17,7 +17,7 @@ Columns = Mapping[str, Sequence[str]]  # a column, and what a header may call it
 csv.field_size_limit(1 << 26)  # an answer cell can list a million entities
 
 
-def _rows(entry: Entry, separator: str) -> Iterator[Row]:
+def rows(entry: Entry, separator: str) -> Iterator[Row]:
     """The line number and stripped cells of each row that has any, less its empty last cells."""
     mark = re.escape(separator)
     # csv keeps what follows a closing quote, but strict mode, which finds unclosed ones, does not.
@@ -41,10 +41,10 @@ def _rows(entry: Entry, separator: str) -> Iterator[Row]:
 
 
 def _sample(entry: Entry, separator: str) -> list[Row]:
-    rows: list[Row] = []
+    first: list[Row] = []
     with suppress(InputError):  # most likely the wrong separator; with the right one, it is raised again
-        rows.extend(islice(_rows(entry, separator), SAMPLE_ROWS))
-    return rows
+        first.extend(islice(rows(entry, separator), SAMPLE_ROWS))
+    return first
 
 
 def _positions(cells: list[str], columns: Columns) -> dict[str, int]:
@@ -62,20 +62,20 @@ def _layout(entry: Entry, columns: Columns, needed: Sequence[str], bare: Sequenc
     samples = {separator: _sample(entry, separator) for separator in SEPARATORS}
     headers = [
         (separator, row)
-        for separator, rows in samples.items()
-        for row in rows[:20]
+        for separator, sample in samples.items()
+        for row in sample[:20]
         if set(needed) <= _positions(row[1], columns).keys()
     ]
     if headers:
         return max(headers, key=lambda header: len(_positions(header[1][1], columns)))
-    for line, cells in (rows[0] for rows in samples.values() if rows):
+    for line, cells in (sample[0] for sample in samples.values() if sample):
         if len(named := _positions(cells, columns)) > 1:
             lacking = next(column for column in needed if column not in named)
             raise InputError(f"{entry.where}:{line}: the header has no column named {lacking}")
-    fits = {mark: sum(len(row[1]) == len(bare) for row in rows) for mark, rows in samples.items()}
+    fits = {mark: sum(len(row[1]) == len(bare) for row in sample) for mark, sample in samples.items()}
     best = [mark for mark, fit in fits.items() if fit == max(fits.values())]
     if not fits[best[0]]:
-        next(_rows(entry, ","), None)  # a wrong encoding or quote is the better explanation
+        next(rows(entry, ","), None)  # a wrong encoding or quote is the better explanation
         raise InputError(
             f"{entry.where}: found neither a header with {', '.join(needed)} "
             f"nor rows of {len(bare)} cells ({', '.join(bare)})"
@@ -93,7 +93,7 @@ def read_table(
     """Each row's line number and cells by column. Without a header, the columns are `bare`."""
     separator, (header_line, header) = _layout(entry, columns, needed, bare)
     positions = _positions(header, columns)
-    for line, cells in _rows(entry, separator):
+    for line, cells in rows(entry, separator):
         if line <= header_line or (header_line and cells == header):
             continue
         if len(cells) > len(header):

@@ -14,7 +14,7 @@ from kb.terms import RDF, RDFS, SKOS, SUBCLASS, VALUE
 from kb.text import LITERAL, lexical_form
 
 Triple = tuple[str, str, str]
-_COLUMNS = {
+COLUMNS = {
     "subject": ("subject", "head", "source"),
     "relation": ("relation", "predicate", "property"),
     "object": ("object", "tail", "target"),
@@ -28,8 +28,8 @@ _USUAL = {
 
 
 def read_delimited(entry: Entry) -> Iterator[Triple]:
-    names = list(_COLUMNS)
-    for line, row in read_table(entry, _COLUMNS, needed=names, bare=names):
+    names = list(COLUMNS)
+    for line, row in read_table(entry, COLUMNS, needed=names, bare=names):
         if any(cell.startswith(LITERAL) for cell in row.values()):
             raise InputError(f"{entry.where}:{line}: a cell starts with a control character")
         yield row["subject"], row["relation"], row["object"]

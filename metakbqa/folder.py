@@ -3,17 +3,21 @@
 import json
 import os
 import shutil
+import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import yaml
+from filelock import FileLock, Timeout
 
 from kb.arrays import read_stamped
 from kb.atomic import atomic_folder, write_atomically
 from kb.errors import InputError
 from kb.opening import open_kb
 from kb.store import Store
+from metakbqa.config import S, override, resolve
 
 KIND, VERSION = "run", 1
 STAMP, CONFIG = "run.json", "config.yaml"
@@ -36,7 +40,10 @@ class RunFolder:
         return self.facts[name]
 
     @staticmethod
-    def check_free(path: Path, overwrite: bool) -> None:
+    def check_free(path: Path, overwrite: bool, *inputs: object) -> None:
+        for needed in (places(source, path) for source in inputs):
+            if needed and Path(needed[0]).is_relative_to(path.resolve()):
+                raise InputError(f"{needed[0]} lies in {path}, which would be replaced: choose another --out")
         if path.exists() and (path.is_file() or any(path.iterdir())):
             if not (path / STAMP).is_file():
                 raise InputError(f"{path} exists and is not a run: choose another --out")
@@ -46,13 +53,34 @@ class RunFolder:
                 )
 
     @staticmethod
-    def create(path: Path, settings: msgspec.Struct, facts: dict[str, Any], kind: str = KIND) -> "RunFolder":
+    def create(
+        path: Path,
+        settings: msgspec.Struct,
+        facts: dict[str, Any],
+        kind: str = KIND,
+        contents: Path | None = None,
+    ) -> "RunFolder":
+        """Takes the place of any run at `path` that no process is training."""
+        if (path / ".lock").exists():
+            lock(path).release()
         with atomic_folder(path) as scratch:
+            if contents:
+                shutil.copytree(contents, scratch, dirs_exist_ok=True)
             (scratch / CONFIG).write_text(yaml.safe_dump(msgspec.to_builtins(settings), sort_keys=False))
             (scratch / STAMP).write_text(
                 json.dumps({"kind": kind, "version": VERSION, "finished": False, **facts})
             )
         return RunFolder(path, kind)
+
+    def resumed(
+        self, defaults: S, recipe: str | os.PathLike[str] | None, changes: Mapping[str, Any] | None
+    ) -> S:
+        """The run's settings, of which only the device may change."""
+        stored = resolve(defaults, self / CONFIG, None)
+        asked = resolve(stored, recipe, changes)
+        if override(asked, {"device": "auto"}) != override(stored, {"device": "auto"}):
+            raise InputError(f"--resume keeps the settings in {self / CONFIG}, and these differ from them")
+        return asked
 
     def update(self, **facts: Any) -> None:
         self.facts |= facts
@@ -81,6 +109,21 @@ class RunFolder:
                 f"{path} has changed since {self.path} was trained on it: pass --kb to use it as it is now"
             )
         return kb
+
+
+def lock(path: Path) -> FileLock:
+    held = FileLock(path / ".lock")
+    try:
+        held.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"another process is training {path}") from None
+    return held
+
+
+def new_path(out: str | os.PathLike[str] | None, resume: bool) -> Path:
+    if resume and out is None:
+        raise InputError("--resume needs --out: the run to continue")
+    return Path(out or time.strftime("runs/%Y%m%d-%H%M%S")).expanduser()
 
 
 def places(source: object, run: Path) -> list[str] | None:

@@ -1,13 +1,15 @@
-"""Multiple-choice commonsense questions, answered without labelled data. Needs `metakbqa[commonsense]`."""
+"""Multiple-choice commonsense questions. Needs `metakbqa[commonsense]`."""
 
 from importlib.util import find_spec
 
 from kb.errors import InputError
 
-if not (find_spec("transformers") and find_spec("sentence_transformers")):
+if not all(map(find_spec, ["transformers", "sentence_transformers", "simplemma", "torch_geometric"])):
     raise InputError("commonsense questions need the extra: pip install 'metakbqa[commonsense]'")
 
 from metakbqa.commonsense.chooser import Accuracy, Choice, Chooser
 from metakbqa.commonsense.items import Item, read_items
+from metakbqa.commonsense.run import Run, load
+from metakbqa.commonsense.training import train
 
-__all__ = ["Accuracy", "Choice", "Chooser", "Item", "read_items"]
+__all__ = ["Accuracy", "Choice", "Chooser", "Item", "Run", "load", "read_items", "train"]

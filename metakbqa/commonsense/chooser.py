@@ -7,14 +7,16 @@ from typing import Any
 
 from kb.errors import InputError, suggestion
 from metakbqa import config as configuration
-from metakbqa.commonsense.items import Data, Item, read_items
+from metakbqa.commonsense.items import Data, Item, need_labels, read_items
+from metakbqa.commonsense.learners import NAMES
 from metakbqa.commonsense.methods import METHODS
 from metakbqa.commonsense.models import Models
+from metakbqa.commonsense.scored import Path, Scored
 from metakbqa.commonsense.settings import Settings
 from metakbqa.display import printable
 from metakbqa.progress import track
 
-BATCH = 24
+SHOWN = 3  # of an option's paths and sentences
 
 
 def best(options: Sequence[str], scores: Sequence[float]) -> int:
@@ -24,24 +26,42 @@ def best(options: Sequence[str], scores: Sequence[float]) -> int:
 
 @dataclass(frozen=True, repr=False)
 class Choice:
-    """`choice` indexes the item's options, and `scores` and `evidence` are parallel to them."""
+    """`choice` indexes the item's options, and the lists are parallel to them.
+
+    Only the graph methods have `paths`, and only `hetero` has `sentences`. Both come best first.
+    """
 
     item: Item
     scores: list[float]
     evidence: list[list[str]]
+    paths: Sequence[Sequence[Path]] = ()
+    sentences: Sequence[Sequence[str]] = ()
 
     @property
     def choice(self) -> int:
         return best(self.item.options, self.scores)
 
     def record(self) -> dict[str, Any]:
-        return {"id": self.item.id, "choice": self.choice, "scores": self.scores}
+        record: dict[str, Any] = {"id": self.item.id, "choice": self.choice, "scores": self.scores}
+        if self.paths:
+            record["paths"] = [[path.record() for path in paths[:SHOWN]] for paths in self.paths]
+        if self.sentences:
+            record["sentences"] = [sentences[:SHOWN] for sentences in self.sentences]
+        return record
+
+    def plot(self, file: str | os.PathLike[str]) -> None:
+        """Draws the options' subgraphs, as PNG, SVG or PDF."""
+        from metakbqa.commonsense.plot import draw
+
+        draw(self, file)
 
     def __repr__(self) -> str:
         lines = []
         for at, option in enumerate(self.item.options):
             lines.append(f"{'*' if at == self.choice else ' '} {self.scores[at]:9.3f}  {option}")
-            lines += [" " * 15 + line for line in self.evidence[at]]
+            paths = [f"{path} ({path.weight:.2f})" for path in self.paths[at][:SHOWN]] if self.paths else []
+            sentences = self.sentences[at][:SHOWN] if self.sentences else []
+            lines += [" " * 15 + line for line in (*self.evidence[at], *paths, *sentences)]
         return "\n".join(map(printable, lines))
 
 
@@ -77,22 +97,29 @@ class Accuracy:
 class Chooser:
     """`config` is a recipe, and `settings` override it, as in `{"voters.count": 100}`."""
 
+    batch = 24
+
     def __init__(
         self,
         method: str = "combined",
         settings: Mapping[str, Any] | None = None,
         config: str | os.PathLike[str] | None = None,
     ) -> None:
+        if method in NAMES:
+            raise InputError(f"{method} must be trained: `commonsense train --method {method}`, then --run")
         if method not in METHODS:
-            raise InputError(f"unknown method {method!r}{suggestion(method, METHODS)}")
+            raise InputError(f"unknown method {method!r}{suggestion(method, [*METHODS, *NAMES])}")
         self.method, self.models = method, Models(configuration.resolve(Settings(), config, settings))
 
+    def score(self, items: Sequence[Item]) -> list[Scored]:
+        return METHODS[self.method](self.models, items)
+
     def _choices(self, items: Sequence[Item]) -> Iterator[Choice]:
-        for start in range(0, len(items), BATCH):
-            batch = items[start : start + BATCH]
-            scored = METHODS[self.method](self.models, [replace(item, label=None) for item in batch])
-            for item, (scores, evidence) in zip(batch, scored, strict=True):
-                yield Choice(item, scores.tolist(), evidence)
+        for start in range(0, len(items), self.batch):
+            batch = items[start : start + self.batch]
+            scored = self.score([replace(item, label=None) for item in batch])
+            for item, own in zip(batch, scored, strict=True):
+                yield Choice(item, own.scores.tolist(), own.evidence, own.paths, own.sentences)
 
     def ask(self, question: str, options: Sequence[str], context: str = "") -> Choice:
         return next(self._choices([Item(question, tuple(option.strip() for option in options), context)]))
@@ -103,9 +130,5 @@ class Chooser:
         return track(self._choices(items), self.method, len(items), progress)
 
     def evaluate(self, data: Data, progress: bool = False) -> Accuracy:
-        if not (items := read_items(data)):
-            raise InputError("there are no items to score")
-        for item in items:
-            if item.label is None:
-                raise InputError(f"{item.where or repr(item.question)}: the right answer is missing")
+        items = need_labels(read_items(data))
         return Accuracy.of(items, [choice.choice for choice in self.predict(items, progress)])

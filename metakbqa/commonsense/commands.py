@@ -1,15 +1,37 @@
 """What each `metakbqa commonsense` command does."""
 
+import shlex
 from argparse import Namespace
 
-from metakbqa.commonsense.chooser import Chooser
-from metakbqa.config import assignments
+from metakbqa import commonsense
+from metakbqa.config import assignments, flatten, read_recipe
 from metakbqa.display import json_line
 from metakbqa.terminal.commands import show, spare, write_records
 
 
-def _chooser(arguments: Namespace) -> Chooser:
-    return Chooser(arguments.method.lower(), assignments(arguments.set), arguments.config)
+def _chooser(arguments: Namespace) -> commonsense.Chooser:
+    changes = assignments(arguments.set)
+    if arguments.run:
+        recipe = flatten(read_recipe(arguments.config)) if arguments.config else {}
+        return commonsense.load(arguments.run, recipe | changes)
+    return commonsense.Chooser((arguments.method or "combined").lower(), changes, arguments.config)
+
+
+def train(arguments: Namespace) -> None:
+    run = commonsense.train(
+        arguments.method and arguments.method.lower(),
+        arguments.knowledge,
+        arguments.data,
+        arguments.out,
+        start=arguments.start,
+        config=arguments.config,
+        settings=assignments(arguments.set),
+        resume=arguments.resume,
+        overwrite=arguments.overwrite,
+    )
+    if run.report:
+        show(f"valid: {run.report}")
+    show(f"next: metakbqa commonsense evaluate --run {shlex.quote(str(run.path))} --data FILE")
 
 
 def evaluate(arguments: Namespace) -> None:
@@ -26,3 +48,5 @@ def predict(arguments: Namespace) -> None:
 def ask(arguments: Namespace) -> None:
     choice = _chooser(arguments).ask(arguments.question, arguments.option, arguments.context)
     show(json_line(choice.record() | {"evidence": choice.evidence}) if arguments.json else choice)
+    if arguments.plot:
+        choice.plot(arguments.plot)

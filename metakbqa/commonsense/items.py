@@ -1,7 +1,8 @@
 """Multiple-choice items, from the published sets' files and from a user's own."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_lowercase
@@ -14,6 +15,7 @@ from kb.tables import read_table
 from metakbqa.data.records import decode_json, items
 
 MAX_OPTIONS, MAX_CHARACTERS = 26, 4_000
+_JSON, _TABLES = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv", ".xml")
 _ASKS_FOR = {"cause": "What was the cause?", "effect": "What happened as a result?"}
 # Options in fields of their own: the fields, and the number that a label gives the first of them.
 _FAMILIES = [
@@ -46,6 +48,15 @@ class Item:
             raise InputError(f"{place}an option is empty")
         if len(self.context) + len(self.question) + max(map(len, self.options)) > MAX_CHARACTERS:
             raise InputError(f"{place}context, question and option exceed {MAX_CHARACTERS:,} characters")
+
+    @property
+    def text(self) -> str:
+        """The context with the question."""
+        return f"{self.context} {self.question}".strip()
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        return self.context, self.question, self.options, self.label
 
 
 Data: TypeAlias = str | os.PathLike[str] | Iterable[Item | Mapping[str, Any]]
@@ -142,9 +153,9 @@ def read_items(data: Data) -> list[Item]:
     """From a file, or from items or dictionaries. An item without an id gets its position."""
     if isinstance(data, str | os.PathLike):
         entry = file_entry(path := Path(data).expanduser())
-        if entry.suffix in (".jsonl", ".ndjson", ".json"):
+        if entry.suffix in _JSON:
             found = list(_read_json_lines(entry, path))
-        elif entry.suffix in (".csv", ".tsv", ".xml"):
+        elif entry.suffix in _TABLES:
             found = list(_read_copa(entry) if entry.suffix == ".xml" else _read_table(entry))
         else:
             raise InputError(f"{path}: items are read from .jsonl, .csv, .tsv and COPA's .xml files")
@@ -156,3 +167,25 @@ def read_items(data: Data) -> list[Item]:
             for at, item in enumerate(data, 1)
         ]
     return [replace(item, id=at) if item.id is None else item for at, item in enumerate(found)]
+
+
+def need_labels(items: Sequence[Item]) -> list[Item]:
+    if not items:
+        raise InputError("there are no items")
+    for item in items:
+        if item.label is None:
+            raise InputError(f"{item.where or repr(item.question)}: the right answer is missing")
+    return list(items)
+
+
+def split_files(data: Data) -> tuple[Data, Path | None]:
+    """A folder's train* file, and its valid* or dev* file if it has one. Other data is all train."""
+    if not isinstance(data, str | os.PathLike) or not (folder := Path(data).expanduser()).is_dir():
+        return data, None
+    files = [f for f in sorted(folder.iterdir()) if f.is_file() and file_entry(f).suffix in _JSON + _TABLES]
+    train, valid = ([f for f in files if re.match(name, f.name.lower())] for name in ("train", "valid|dev"))
+    if len(train) != 1 or len(valid) > 1:
+        raise InputError(
+            f"{folder} must hold one train* file, and at most one valid* or dev*: or name a file"
+        )
+    return train[0], valid[0] if valid else None

@@ -2,21 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from kb.arrays import Array
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.models import Models
+from metakbqa.commonsense.scored import Scored
 from metakbqa.commonsense.statements import Statement, rewrite
 
 NEAREST = 3  # voters shown for an option
-
-
-class Scored(NamedTuple):
-    scores: Array
-    evidence: list[list[str]]  # for each option
 
 
 Method = Callable[[Models, Sequence[Item]], list[Scored]]
@@ -60,7 +55,7 @@ def mi_qa(models: Models, items: Sequence[Item]) -> list[Scored]:
 
 def cosine(models: Models, items: Sequence[Item]) -> list[Scored]:
     """The cosine between the option, and the context with its question."""
-    groups = models.embed([[f"{item.context} {item.question}".strip(), *item.options] for item in items])
+    groups = models.embed([[item.text, *item.options] for item in items])
     return [_plain(vectors[1:] @ vectors[0]) for vectors in groups]
 
 

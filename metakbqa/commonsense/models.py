@@ -15,7 +15,7 @@ from metakbqa.runtime import choose_device
 
 
 @contextmanager
-def _loading(name: str) -> Iterator[None]:
+def loading(name: str) -> Iterator[None]:
     import transformers
 
     transformers.logging.set_verbosity_error()
@@ -34,7 +34,7 @@ class Models:
     def language_model(self) -> LanguageModel:
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
-        with _loading(name := self.settings.language_model):
+        with loading(name := self.settings.language_model):
             model: Any = AutoModelForCausalLM.from_pretrained(
                 name, use_safetensors=True, trust_remote_code=False, dtype="float32"
             )
@@ -45,7 +45,7 @@ class Models:
     def _encoder(self) -> Any:
         from sentence_transformers import SentenceTransformer
 
-        with _loading(name := self.settings.encoder):
+        with loading(name := self.settings.encoder):
             return SentenceTransformer(name, device=str(self._device), model_kwargs={"use_safetensors": True})
 
     def embed(self, groups: Sequence[Sequence[str]]) -> list[Array]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from metakbqa.commonsense.items import Item
 
+BECAUSE, SO = " because", ", so"  # without the comma, a model goes on with "so quickly that"
 _AUXILIARY = r"(?P<aux>will|would|do|does|did|can|could|should|might|may|must|is|are|was|were|has|have|had)"
 _SUBJECT = r"(?P<subject>(?:(?:the|an?|my|your|his|her|its|our|their|this|that|some|most) )?[\w'’-]+)"
 _INVERTED = re.compile(rf"(?P<wh>what|how|why|where|when|who) {_AUXILIARY} {_SUBJECT} ?(?P<rest>.*)", re.I)
@@ -26,23 +27,22 @@ class Statement(NamedTuple):
 
     text: str
     link: str = ""
+    cue: str = ""  # the end of the prompt, which says what kind of thing follows and little else
 
     @property
     def prompt(self) -> str:
-        return f"{self.text.rstrip('.!')} {self.link}" if self.link else self.text
+        return self.text.rstrip(".!") + self.link if self.link else self.text
 
     def completion(self, option: str) -> str:
         text = uncapitalised(option, self.text)
-        return " " + (text.removeprefix("because ") if self.prompt.endswith(" because") else text)
+        return " " + (text.removeprefix("because ") if self.prompt.endswith(BECAUSE) else text)
 
     def turned(self, option: str) -> tuple[str, str]:
         """The option as the prompt, and the statement as what follows it."""
         opening = option[0].upper() + option[1:].rstrip(".!")
         if not self.link:
             return opening + ".", " " + self.text
-        return f"{opening} {'so' if self.link == 'because' else 'because'}", " " + uncapitalised(
-            self.text, option
-        )
+        return opening + (SO if self.link == BECAUSE else BECAUSE), " " + uncapitalised(self.text, option)
 
 
 def uncapitalised(sentence: str, other: str) -> str:
@@ -83,8 +83,8 @@ def rewrite(item: Item) -> Statement:
     if parts := _LAST_SENTENCE.fullmatch(question):
         context, question = f"{context} {parts['before']}".strip(), parts["last"]
     words = question.rstrip("?.! ")
-    if context and (link := "because" if _CAUSE.fullmatch(words) else "so" * bool(_EFFECT.fullmatch(words))):
-        return Statement(context, link)
+    if context and (link := BECAUSE if _CAUSE.fullmatch(words) else SO * bool(_EFFECT.fullmatch(words))):
+        return Statement(context, link, link.strip(", "))
     if blank := re.match(r"(.*?\w.*?) ?_{2,}", question):
         text = blank[1]
     elif (inverted := _INVERTED.fullmatch(words)) and (plain := _uninverted(inverted)):
@@ -95,4 +95,5 @@ def rewrite(item: Item) -> Statement:
         text = f"{words}? The answer is"
     else:
         text = question
-    return Statement(f"{context} {text}".strip())
+    cue = text if item.context else " ".join(text.split()[-3:])
+    return Statement(f"{context} {text}".strip(), cue=cue)

@@ -59,6 +59,13 @@ def command(
     return parser
 
 
+def _add_run_options(train: argparse.ArgumentParser, recipes: str) -> None:
+    train.add_argument("--config", metavar="FILE", help=f"a YAML recipe, or {recipes}")
+    train.add_argument("--out", type=Path, metavar="RUN", help="the run's folder (default: runs/DATE-TIME)")
+    train.add_argument("--resume", action="store_true", help="continue the interrupted run at --out")
+    train.add_argument("--overwrite", **_OPTIONS["--overwrite"])
+
+
 def _add_kb_commands(commands: Any) -> None:
     kb = commands.add_parser("kb", help="import, export or describe a KB").add_subparsers(
         required=True, metavar="COMMAND"
@@ -96,15 +103,38 @@ def _add_kb_commands(commands: Any) -> None:
 
 def _add_commonsense_commands(commands: Any) -> None:
     group = commands.add_parser(
-        "commonsense", help="answer multiple-choice questions without labelled data"
+        "commonsense", help="answer multiple-choice questions, with labelled data or without"
     ).add_subparsers(required=True, metavar="COMMAND")
-    evaluate = command(group, "evaluate", "score a method", "--json", "--set")
+    train = command(group, "train", "learn from knowledge, labelled questions or both", "--set")
+    train.add_argument(
+        "--method", help="without labels: krl or smlm; with: text, ams, k-adapter, kagnet, hetero or mhgrn"
+    )
+    train.add_argument(
+        "--knowledge",
+        action="extend",
+        nargs="+",
+        default=[],
+        type=Path,
+        metavar="PATH",
+        help="a file or folder of graphs, sentences or stories; may be repeated",
+    )
+    train.add_argument(
+        "--data",
+        type=Path,
+        metavar="PATH",
+        help="the train split, or a folder with train* and valid* or dev*",
+    )
+    train.add_argument(
+        "--from", dest="start", type=Path, metavar="RUN", help="go on from this run's backbone and stages"
+    )
+    _add_run_options(train, "`ktl`, `ams`, `k-adapter`, `kagnet`, `hetero` or `mhgrn`")
+    evaluate = command(group, "evaluate", "score a method or a run", "--json", "--set")
     predict = command(group, "predict", "choose an option for each item of a file", "--set")
     ask = command(group, "ask", "score one question's options, and show the evidence", "--json", "--set")
     for sub in (evaluate, predict, ask):
-        sub.add_argument(
-            "--method", default="combined", help="combined (the default), seqa, pro-a, pro-q, mi-qa or cosine"
-        )
+        either = sub.add_mutually_exclusive_group()
+        either.add_argument("--method", help="combined (the default), seqa, pro-a, pro-q, mi-qa or cosine")
+        either.add_argument("--run", **_OPTIONS["run"])
         sub.add_argument("--config", metavar="FILE", help="a YAML recipe, or `seqa`")
     for sub in (evaluate, predict):
         sub.add_argument("--data", required=True, type=Path, metavar="FILE", help="JSON Lines, CSV or COPA")
@@ -112,6 +142,7 @@ def _add_commonsense_commands(commands: Any) -> None:
     ask.add_argument("question", metavar="QUESTION")
     ask.add_argument("--option", required=True, action="extend", nargs="+", metavar="TEXT")
     ask.add_argument("--context", default="", metavar="TEXT")
+    ask.add_argument("--plot", type=Path, metavar="FILE", help="draw the subgraph, as .png, .svg or .pdf")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -126,11 +157,8 @@ def build_parser() -> argparse.ArgumentParser:
         "--kb",
         "--data",
         "--set",
-        "--overwrite",
     )
-    sub.add_argument("--config", metavar="FILE", help="a YAML recipe, or `paper` or `cqa`")
-    sub.add_argument("--out", type=Path, metavar="RUN", help="the run's folder (default: runs/DATE-TIME)")
-    sub.add_argument("--resume", action="store_true", help="continue the interrupted run at --out")
+    _add_run_options(sub, "`paper` or `cqa`")
     sub = command(
         commands,
         "evaluate",
@@ -227,6 +255,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         log.error("%s", f"{error.filename}: {error.strerror}" if error.filename else error)
     except KeyboardInterrupt:
-        log.error("interrupted%s", ": `train --resume --out RUN` continues" * (arguments.handler == "train"))
+        advice = f": `{arguments.handler.replace('_', ' ')} --resume --out RUN` continues"
+        log.error("interrupted%s", advice * arguments.handler.endswith("train"))
         return 130
     return 1

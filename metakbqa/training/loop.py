@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from kb.arrays import Array, ArrayFolder, write_arrays
+from kb.arrays import Array
 from metakbqa import runtime
 from metakbqa.config import Settings
 from metakbqa.model.programmer import Programmer
 from metakbqa.progress import track
+from metakbqa.training import checkpoints
 from metakbqa.training.material import Material
 from metakbqa.training.updates import Update, Updates
 
-KIND, VERSION = "checkpoint", 1
 CHECKPOINT_SECONDS = 30
 MAX_GRADIENT_NORM = 2.0
 
@@ -53,13 +53,7 @@ class Trainer:
     def __init__(self, programmer: Programmer, material: Material, seed: int) -> None:
         self.programmer, self.seed, self.step = programmer, seed, 0
         self._parameters = dict(programmer.named_parameters())
-        self._optimiser = torch.optim.AdamW(self._parameters.values(), weight_decay=0.05, fused=True)
-        for parameter in self._parameters.values():
-            parameter.grad = torch.zeros_like(parameter)
-            moments = {"exp_avg": torch.zeros_like(parameter), "exp_avg_sq": torch.zeros_like(parameter)}
-            self._optimiser.state[parameter] = moments | {
-                "step": parameter.new_zeros((), dtype=torch.float32)
-            }
+        self._optimiser = checkpoints.new_optimiser([self._parameters.values()], weight_decay=0.05)
         # Small categories are drawn more often than their share, as the macro score weighs them.
         categories = [material.questions[origin].category for origin in material.origins]
         sizes = Counter(categories)
@@ -67,22 +61,15 @@ class Trainer:
 
     def _state(self) -> dict[str, torch.Tensor]:
         state = {name: parameter.data for name, parameter in self._parameters.items()}
-        for name, parameter in self._parameters.items():
-            state |= {f"{name}.{part}": value for part, value in self._optimiser.state[parameter].items()}
-        return state
+        return state | checkpoints.moments(self._parameters, self._optimiser)
 
     def save(self, path: Path) -> None:
-        with write_arrays(path, KIND, VERSION) as out:
-            out.meta["step"] = self.step
-            out.add(**{name: value.cpu().numpy() for name, value in self._state().items()})
+        checkpoints.save(path, self._state(), self.step)
 
     def restore(self, path: Path) -> None:
         """Goes on from the first process's checkpoint, if it has one."""
         if path.exists():
-            stored = ArrayFolder(path, KIND, VERSION)
-            self.step = stored.meta["step"]
-            for name, value in self._state().items():
-                value.copy_(torch.tensor(stored[name]))
+            self.step = checkpoints.restore(path, self._state())
         shared = [step := torch.tensor(self.step), *self._state().values()]
         for value in shared if runtime.place()[0] else ():
             value.zero_()

@@ -5,14 +5,12 @@ import logging
 import os
 import shutil
 import tempfile
-import time
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from envs.graph import Graph
 from envs.syntax import Syntax
@@ -29,7 +27,7 @@ from metakbqa.data.audit import audit, report
 from metakbqa.data.generator import generate, write_splits
 from metakbqa.data.question import Question, write_questions
 from metakbqa.data.splits import Data, Splits, cut_valid, even_order, need_answers
-from metakbqa.folder import CONFIG, RunFolder, places
+from metakbqa.folder import CONFIG, RunFolder, lock, new_path, places
 from metakbqa.garbage import rare_collections
 from metakbqa.linking import learning
 from metakbqa.linking.linker import Linker
@@ -156,14 +154,6 @@ def _fit(folder: RunFolder, kb: Store, questions: Questions, settings: Settings,
     return monitor
 
 
-def _resumed(folder: RunFolder, config: PathLike | None, changes: Mapping[str, Any] | None) -> Settings:
-    stored = configuration.resolve(Settings(), folder / CONFIG, None)
-    asked = configuration.resolve(stored, config, changes)
-    if configuration.override(asked, {"device": stored.device}) != stored:
-        raise InputError(f"--resume keeps the settings in {folder / CONFIG}, and these differ from them")
-    return asked
-
-
 def train(
     kb: Source = None,
     data: Data | None = None,
@@ -178,14 +168,12 @@ def train(
     Without `kb` it is the built-in geography; without `data`, questions are generated from the KB.
     `config` is a recipe, and `settings` override it, as in `{"data.train_size": 490}`.
     """
-    if resume and out is None:
-        raise InputError("--resume needs --out: the run to continue")
-    path = Path(out or time.strftime("runs/%Y%m%d-%H%M%S")).expanduser()
+    path = new_path(out, resume)
     with ExitStack() as stack:
         stack.enter_context(rare_collections())
         folder = RunFolder(path) if resume and (path / CONFIG).exists() else None
         chosen = (
-            _resumed(folder, config, settings)
+            folder.resumed(Settings(), config, settings)
             if folder
             else configuration.resolve(Settings(), config, settings)
         )
@@ -202,12 +190,7 @@ def train(
         if runtime.place()[0]:  # the first process keeps the run; the others need no shared disk
             folder, path = None, Path(stack.enter_context(tempfile.TemporaryDirectory()), "run")
         elif not folder:
-            RunFolder.check_free(path, overwrite)
-            for needed in (places(kb, path), places(data, path)):
-                if needed and Path(needed[0]).is_relative_to(path.resolve()):
-                    raise InputError(
-                        f"{needed[0]} lies in {path}, which would be replaced: choose another --out"
-                    )
+            RunFolder.check_free(path, overwrite, kb, data)
 
         generated = generate(store, chosen.data.generated, chosen.seed) if data is None else []
         splits = Splits(data if data is not None else _written(generated, stack))
@@ -221,14 +204,12 @@ def train(
             raise InputError(
                 f"the KB or the questions have changed since {path} was started: train a new run"
             )
-        if (path / ".lock").exists():
-            _lock(path).release()
         if not folder:
             audit(LabelIndex(store), questions.trained[:200], quiet=True)
             folder = RunFolder.create(
                 path, chosen, facts | {"kb": places(kb, path), "data": places(data, path)}
             )
-        stack.callback(_lock(path).release)
+        stack.callback(lock(path).release)
         if kb is not None and not isinstance(
             kb, str | os.PathLike | Store
         ):  # a graph in memory has no other home
@@ -256,12 +237,3 @@ def _written(questions: list[Question], stack: ExitStack) -> Path:
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()), "generated")
     write_splits(questions, folder)
     return folder
-
-
-def _lock(path: Path) -> FileLock:
-    lock = FileLock(path / ".lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"another process is training {path}") from None
-    return lock

@@ -1,0 +1,1 @@
+"""Graphs, sentences and stories: reading them, and finding what bears on a question."""

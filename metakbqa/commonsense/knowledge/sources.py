@@ -1,0 +1,113 @@
+"""Each `--knowledge` path becomes a source in the run: a KB store, and sentences and stories."""
+
+import logging
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from kb.arrays import ArrayFolder, write_arrays
+from kb.errors import InputError
+from kb.files import Entry, entries
+from kb.opening import is_store, open_kb
+from kb.options import ImportOptions
+from kb.store import Store
+from kb.wikidata import FACTS
+from metakbqa.commonsense.cache import digest
+from metakbqa.commonsense.knowledge import readers
+from metakbqa.commonsense.knowledge.graph import Graph
+
+KIND, VERSION = "knowledge source", 1
+MAX_FACTS, MAX_SENTENCES = 10_000_000, 2_000_000  # of one source; each is held in memory
+MAX_CHARACTERS = 400  # a longer sentence or fact is never given to the backbone
+_NOTES = re.compile(r"(readme|licen[cs]e|notice|credits)\b")
+log = logging.getLogger("metakbqa")
+
+
+def _too_large(path: Path) -> InputError:
+    return InputError(f"{path}: knowledge has at most {MAX_FACTS:,} facts and {MAX_SENTENCES:,} sentences")
+
+
+def _read(path: Path, found: list[Entry], store: Path) -> tuple[list[str], list[list[str]]]:
+    """Writes the store if there are triples, and returns the sentences and the stories."""
+    from kb.builder import Builder
+    from kb.importer import DELIMITED
+    from kb.rdf import FORMATS, RdfReader
+    from kb.triples import Sorter, Triple
+
+    sentences: list[str] = []
+    stories: list[list[str]] = []
+    builder, rdf, facts, others = Builder(), RdfReader(skip_invalid=False), 0, []
+    sorter = Sorter(builder, ImportOptions())
+
+    def counted(triples: Iterable[Triple]) -> Iterator[Triple]:
+        nonlocal facts
+        for triple in triples:
+            if (facts := facts + 1) > MAX_FACTS:
+                raise _too_large(path)
+            yield triple
+
+    for entry in found:
+        if len(found) > 1 and _NOTES.match(entry.name):
+            others.append(entry.parts[-1])
+        elif entry.suffix in (".jsonl", ".ndjson"):
+            stories += readers.read_stories(entry)
+        elif entry.suffix in FORMATS:
+            sorter.add(counted(rdf.read(entry)))
+        elif entry.suffix not in DELIMITED:
+            others.append(entry.parts[-1])
+        elif triples := readers.read_triples(entry):
+            sorter.add(counted(triples))
+        else:
+            sentences += readers.read_sentences(entry)
+        if len(sentences) + sum(map(len, stories)) > MAX_SENTENCES:
+            raise _too_large(path)
+    if facts:
+        builder.write(store)
+    elif not sentences and not any(stories):
+        raise InputError(f"{path}: found no graph, sentences (.txt) or stories (.jsonl)")
+    if others:
+        log.info("%s: not read as knowledge: %s", path, ", ".join(others[:5]) + ", ..." * (len(others) > 5))
+    return sentences, stories
+
+
+def import_source(path: Path, out: Path) -> None:
+    sentences: list[str] = []
+    stories: list[list[str]] = []
+    if is_store(path) or any(entry.name.startswith(FACTS) for entry in entries(path)):
+        if (store := open_kb(path)).summary()["triples"] > MAX_FACTS:
+            raise _too_large(path)
+        shutil.copytree(store.path, out / "graph")
+    else:
+        sentences, stories = _read(path, entries(path), out / "graph")
+    texts = [[text for text in group if len(text) <= MAX_CHARACTERS] for group in (sentences, *stories)]
+    if long := len(sentences) + sum(map(len, stories)) - sum(map(len, texts)):
+        log.info("%s: %d sentences of more than %d characters are left out", path, long, MAX_CHARACTERS)
+    with write_arrays(out / "texts", KIND, VERSION) as writer:
+        writer.meta |= {"sentences": list(dict.fromkeys(texts[0])), "stories": texts[1:]}
+
+
+class Knowledge:
+    """Sources as `import_source` wrote them, taken together."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self._folders = folders
+        self.stores = [Store(folder / "graph") for folder in folders if (folder / "graph").exists()]
+        texts = [ArrayFolder(folder / "texts", KIND, VERSION) for folder in folders]
+        self.sentences: list[str] = [sentence for part in texts for sentence in part.meta["sentences"]]
+        self.stories: list[list[str]] = [story for part in texts for story in part.meta["stories"]]
+        self.fingerprint = digest([s.fingerprint for s in self.stores], [part.digest for part in texts])
+
+    @cached_property
+    def sources(self) -> list["Knowledge"]:
+        return [Knowledge([folder]) for folder in self._folders]
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph.of(self.stores)
+
+    @property
+    def prose(self) -> list[str]:
+        """The sentences, and those of the stories."""
+        return [*self.sentences, *(sentence for story in self.stories for sentence in story)]

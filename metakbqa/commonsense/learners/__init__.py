@@ -1,0 +1,5 @@
+"""The methods of `commonsense train`. Each file is one, by its name, and defines the class `Method`."""
+
+from pkgutil import iter_modules
+
+NAMES = [module.name.replace("_", "-") for module in iter_modules(__path__)]

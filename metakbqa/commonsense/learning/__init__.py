@@ -1,0 +1,1 @@
+"""What the trained methods share: the backbone, the kinds of learner, and their training."""

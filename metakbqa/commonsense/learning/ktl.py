@@ -1,0 +1,87 @@
+"""Knowledge Triplet Learning (Banerjee and Baral 2020): produce each part of a triple from the other two."""
+
+import math
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import islice
+
+import numpy as np
+from numpy.random import Generator
+from torch import Tensor, nn
+
+from kb.errors import InputError
+from metakbqa.commonsense.cache import digest
+from metakbqa.commonsense.items import Item
+from metakbqa.commonsense.knowledge.corpus import Corpus, statements
+from metakbqa.commonsense.knowledge.triples import Triple, curriculum, sample, triples_by_kind
+from metakbqa.commonsense.learning.learner import Learner, Stage
+from metakbqa.commonsense.scored import Scored
+
+RUN = 8  # triples of one kind that follow each other in a batch
+
+
+class TripleLearner(Learner):
+    reads_labels = False
+
+    def distances(self, triples: Sequence[Triple]) -> Tensor:
+        """[triples, 3]: how far h, r and t each are from what the other two produce."""
+        raise NotImplementedError
+
+    def loss(self, triples: Sequence[Triple]) -> Tensor:
+        raise NotImplementedError
+
+    def rates(self) -> dict[nn.Module, float]:
+        raise NotImplementedError
+
+    def stages(self, train: Sequence[Item], valid: Sequence[Item]) -> list[Stage]:
+        """The questions, if there are any, only choose the curriculum."""
+        settings, seed = self.settings.pretrain, self.settings.seed
+
+        @cache
+        def kinds() -> list[list[Triple]]:
+            found = triples_by_kind(self.knowledge, np.random.default_rng(seed))
+            if not found:
+                raise InputError(
+                    "the knowledge gives no triples: sentences must share words, and stories have three"
+                )
+            if train and not (found := curriculum(found, train)):
+                raise InputError("no triple shares its words with the questions: leave out --data")
+            return found
+
+        def loss(step: int, random: Generator) -> Tensor:
+            return self.loss(sample(kinds(), settings.batch, RUN, random))
+
+        key = digest(self.__module__, self.settings, self.knowledge.fingerprint, [i.content for i in train])
+        return [
+            Stage(
+                "ktl", key, math.ceil(settings.examples / settings.batch), settings.batch, self.rates(), loss
+            )
+        ]
+
+    @cached_property
+    def _corpus(self) -> Corpus:
+        return Corpus([*self.knowledge.prose, *statements(self.knowledge.graph)])
+
+    def _retrieved(self, item: Item) -> list[list[str]]:
+        if item.context or not (count := self.settings.ktl.retrieved):
+            return [[] for _ in item.options]
+        return [[match[0] for match in matches] for matches in self._corpus.search(item, count)]
+
+    def score(self, items: Sequence[Item]) -> list[Scored]:
+        """Less the product of the three distances, averaged over an option's contexts."""
+        retrieved = list(map(self._retrieved, items))
+        groups = [
+            [Triple(context, item.question, option) for context in found or [item.context or item.question]]
+            for item, sentences in zip(items, retrieved, strict=True)
+            for option, found in zip(item.options, sentences, strict=True)
+        ]
+        flat = self.distances([triple for group in groups for triple in group]).double().cpu().numpy()
+        stream, results = iter(np.split(flat, np.cumsum(list(map(len, groups)))[:-1])), []
+        for sentences in retrieved:
+            tables = list(islice(stream, len(sentences)))
+            evidence = [
+                ["distances: context {:.3f}, question {:.3f}, option {:.3f}".format(*table.mean(0)), *found]
+                for table, found in zip(tables, sentences, strict=True)
+            ]
+            results.append(Scored(np.array([-table.prod(1).mean() for table in tables]), evidence))
+        return results

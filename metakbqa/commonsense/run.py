@@ -1,0 +1,81 @@
+"""A trained method, opened from its folder."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from kb.errors import InputError
+from metakbqa import config as configuration
+from metakbqa.commonsense.chooser import Accuracy, Chooser
+from metakbqa.commonsense.items import Item
+from metakbqa.commonsense.knowledge.sources import Knowledge
+from metakbqa.commonsense.learners import NAMES
+from metakbqa.commonsense.learning.learner import Learner, learner_class
+from metakbqa.commonsense.learning.loop import state_of
+from metakbqa.commonsense.scored import Scored
+from metakbqa.commonsense.settings import Settings
+from metakbqa.folder import CONFIG, RunFolder
+from metakbqa.runtime import choose_device
+from metakbqa.training import checkpoints
+
+KIND = "commonsense run"
+FREE = ("device", "ktl.retrieved")  # the settings that may change after training
+
+
+def knowledge_in(folder: Path, sources: int) -> Knowledge:
+    return Knowledge([folder / "knowledge" / str(at) for at in range(sources)])
+
+
+def new_learner(method: str, settings: Settings, knowledge: Knowledge, folder: Path) -> Learner:
+    """Untrained, on the pretrained backbone that the folder keeps."""
+    with torch.random.fork_rng([]):
+        torch.manual_seed(settings.seed)
+        learner = learner_class(method)(settings, knowledge, folder / "backbone")
+    return learner.to(choose_device(settings.device)).eval()
+
+
+def finished(path: str | os.PathLike[str]) -> RunFolder:
+    folder = RunFolder(Path(path).expanduser(), KIND)
+    if not folder["finished"]:
+        raise InputError(f"{path} is not finished: `commonsense train --resume --out {path}` continues it")
+    if folder["method"] not in NAMES:
+        raise InputError(f"{path} was trained with the method {folder['method']!r}, which is not installed")
+    return folder
+
+
+class Run(Chooser):
+    """`report` is its accuracy on the valid split, if it had one."""
+
+    batch = 64
+
+    def __init__(self, folder: RunFolder, learner: Learner) -> None:
+        self.path, self.method, self.learner, self._facts = (
+            folder.path,
+            folder["method"],
+            learner,
+            folder.facts,
+        )
+
+    @property
+    def report(self) -> Accuracy | None:
+        report = self._facts.get("report")
+        return Accuracy(**report | {"interval": tuple(report["interval"])}) if report else None
+
+    @torch.no_grad()
+    def score(self, items: Sequence[Item]) -> list[Scored]:
+        return self.learner.score(items)
+
+
+def load(path: str | os.PathLike[str], settings: Mapping[str, Any] | None = None) -> Run:
+    """Opens a finished run. It holds its backbone and its knowledge, and needs nothing else."""
+    folder = finished(path)
+    stored = configuration.resolve(Settings(), folder / CONFIG, {"device": "auto"})
+    chosen = configuration.override(stored, settings or {})
+    if fixed := [key for key in configuration.flatten(settings or {}) if key not in FREE]:
+        raise InputError(f"{fixed[0]} was fixed by training: a run takes only {' and '.join(FREE)}")
+    learner = new_learner(folder["method"], chosen, knowledge_in(folder.path, folder["sources"]), folder.path)
+    checkpoints.restore(folder / "weights", state_of(learner))
+    return Run(folder, learner)

@@ -1,0 +1,214 @@
+"""`commonsense train`: from a method, knowledge and questions to a finished run folder."""
+
+import logging
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+import msgspec
+import torch
+
+from kb.arrays import ArrayFolder, write_arrays
+from kb.errors import InputError, suggestion
+from metakbqa import config as configuration
+from metakbqa.commonsense.cache import digest
+from metakbqa.commonsense.items import Data, Item, need_labels, read_items, split_files
+from metakbqa.commonsense.knowledge.sources import import_source
+from metakbqa.commonsense.learners import NAMES
+from metakbqa.commonsense.learning.backbone import Backbone, load_pretrained
+from metakbqa.commonsense.learning.learner import Learner, learner_class
+from metakbqa.commonsense.learning.loop import run_stages, state_of
+from metakbqa.commonsense.methods import METHODS
+from metakbqa.commonsense.run import KIND, Run, finished, knowledge_in, load, new_learner
+from metakbqa.commonsense.settings import Settings
+from metakbqa.folder import CONFIG, RunFolder, lock, new_path
+from metakbqa.runtime import choose_device
+from metakbqa.training import checkpoints
+from metakbqa.training.monitor import Monitor
+
+PathLike = str | os.PathLike[str]
+MAX_VALID = 1_000
+log = logging.getLogger("metakbqa")
+
+
+class Questions(NamedTuple):
+    train: list[Item]
+    valid: list[Item]
+
+    @property
+    def fingerprint(self) -> str:
+        return digest([[item.content for item in split] for split in self])
+
+
+def _questions(method: str, data: Data | None, valid: Data | None, settings: Settings) -> Questions:
+    """The valid split is cut alike for every seed, and the share of train is drawn by the seed."""
+    reads_labels = learner_class(method).reads_labels
+    if data is None:
+        if reads_labels:
+            raise InputError(f"{method} learns from labelled questions: pass --data")
+        return Questions([], [])
+    data, beside = split_files(data)
+    train = read_items(data)
+    if not reads_labels:
+        log.info("%s reads no labels: the questions only choose which triples it learns from", method)
+        return Questions([replace(item, label=None) for item in train], [])
+    size = max(1, round(settings.data.train_share * len(need_labels(train))))
+    if (valid := beside if valid is None else valid) is not None:
+        cut = need_labels(read_items(valid))
+    else:
+        train = Random(0).sample(train, len(train))
+        cut = [train.pop() for _ in range(min(len(train) // 10, MAX_VALID))]
+    return Questions(Random(settings.seed).sample(train, size) if size < len(train) else train, cut)
+
+
+def _import_knowledge(paths: Sequence[PathLike], folder: Path) -> str:
+    for at, path in enumerate(paths):
+        import_source(Path(path).expanduser(), folder / "knowledge" / str(at))
+    return knowledge_in(folder, len(paths)).fingerprint
+
+
+def _create(
+    path: Path,
+    method: str,
+    knowledge: Sequence[PathLike],
+    questions: Questions,
+    settings: Settings,
+    start: RunFolder | None,
+) -> RunFolder:
+    """Every input is read and checked first, and the run keeps them all, so that it resumes alone."""
+    kind = learner_class(method)
+    if kind.needs == "nothing" and knowledge:
+        log.info("%s does not use the knowledge", method)
+        knowledge = []
+    elif kind.needs != "nothing" and not knowledge:
+        raise InputError(f"{method} learns from knowledge: pass --knowledge")
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = Path(temporary)
+        fingerprint = _import_knowledge(knowledge, scratch)
+        if kind.needs == "graph" and not knowledge_in(scratch, len(knowledge)).stores:
+            raise InputError(f"{method} needs a graph, and the knowledge holds only text")
+        torch.manual_seed(settings.seed)  # for any weights that the pretrained model lacks
+        model, tokenizer = load_pretrained(
+            str(start / "backbone") if start else settings.backbone, kind.architecture
+        )
+        if labelled := [item for split in questions for item in split if item.label is not None]:
+            Backbone(model.base_model, tokenizer).rows(
+                [(item.text, max(item.options, key=len)) for item in labelled]
+            )
+        model.save_pretrained(scratch / "backbone")
+        tokenizer.save_pretrained(scratch / "backbone")
+        with write_arrays(scratch / "questions", "list of questions", 1) as out:
+            out.meta["splits"] = msgspec.to_builtins(questions)
+        if start:
+            shutil.copytree(start / "weights", scratch / "start")
+        facts = {
+            "method": method,
+            "sources": len(knowledge),
+            "knowledge_fingerprint": fingerprint,
+            "data_fingerprint": questions.fingerprint,
+            "inherited": start["stages"] if start else None,
+        }
+        return RunFolder.create(path, settings, facts, KIND, scratch)
+
+
+def _fit(folder: RunFolder, learner: Learner, questions: Questions) -> Run:
+    inherited = folder["inherited"]
+    if inherited is not None:
+        checkpoints.restore(folder / "start", state_of(learner, [learner.backbone]))
+    stages = learner.stages(*questions)
+    for stage in stages:
+        if stage.key in (inherited or ()):
+            log.info("the stage %s is taken from the earlier run", stage.name)
+            checkpoints.restore(folder / "start", state_of(learner, list(stage.rates)))
+    left = [stage for stage in stages if stage.key not in (inherited or ())]
+    run_stages(learner, left, questions.valid, folder.path)
+    with torch.no_grad():
+        learner.settle(questions.valid)
+    checkpoints.save(folder / "weights", state_of(learner), sum(stage.steps for stage in left))
+    run = Run(folder, learner)
+    report = run.evaluate(questions.valid) if questions.valid else None
+    with closing(Monitor(folder / "tensorboard", 0)) as monitor:
+        monitor.finish(learner.settings, {"result/valid_accuracy": report.accuracy} if report else {})
+    folder.update(stages=[stage.key for stage in stages], report=report and report.record(), finished=True)
+    folder.remove("checkpoint", "start", "questions")
+    return run
+
+
+def _check_unchanged(
+    folder: RunFolder,
+    method: str | None,
+    knowledge: Sequence[PathLike],
+    questions: Questions | None,
+) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        given = {
+            "method": method,
+            "data_fingerprint": questions and questions.fingerprint,
+            "knowledge_fingerprint": folder["sources"]
+            and knowledge
+            and _import_knowledge(knowledge, Path(scratch)),
+        }
+    for name, fact in given.items():
+        if fact and fact != folder[name]:
+            raise InputError(f"{folder.path} was started with other {name.split('_')[0]}: train a new run")
+
+
+def train(
+    method: str | None = None,
+    knowledge: PathLike | Sequence[PathLike] = (),
+    data: Data | None = None,
+    out: PathLike | None = None,
+    *,
+    valid: Data | None = None,
+    start: PathLike | None = None,
+    config: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+) -> Run:
+    """Trains a method, and returns the run saved at `out`.
+
+    `start` is a finished run: training goes on from its backbone, and takes over every stage that it shares.
+    `config` is a recipe, and `settings` override it, as in `{"train.epochs": 3}`.
+    """
+    path = new_path(out, resume)
+    knowledge = [knowledge] if isinstance(knowledge, str | os.PathLike) else list(knowledge)
+    with torch.random.fork_rng([]):
+        if resume and (path / CONFIG).exists():
+            folder = RunFolder(path, KIND)
+            chosen = folder.resumed(Settings(), config, settings)
+            again = None if data is None else _questions(folder["method"], data, valid, chosen)
+            _check_unchanged(folder, method, knowledge, again)
+            if folder["finished"]:
+                return load(path, {"device": chosen.device})
+        else:
+            if method in METHODS:
+                raise InputError(f"{method} needs no training: pass it to ask, predict or evaluate")
+            if method is None or method not in NAMES:
+                raise InputError(f"--method is one of {', '.join(NAMES)}{suggestion(method or '', NAMES)}")
+            earlier = finished(start) if start else None
+            defaults = configuration.override(Settings(), learner_class(method).defaults)
+            if earlier:
+                backbone = configuration.resolve(Settings(), earlier / CONFIG, None).backbone
+                defaults = configuration.override(defaults, {"backbone": backbone})
+            chosen = configuration.resolve(defaults, config, settings)
+            if earlier and chosen.backbone != defaults.backbone:
+                raise InputError(f"{start} has the backbone {defaults.backbone!r}, which --from keeps")
+            choose_device(chosen.device)
+            RunFolder.check_free(path, overwrite, data, valid, start, chosen.backbone, *knowledge)
+            folder = _create(
+                path, method, knowledge, _questions(method, data, valid, chosen), chosen, earlier
+            )
+        held = lock(path)
+        try:
+            splits = ArrayFolder(folder / "questions", "list of questions", 1).meta["splits"]
+            learner = new_learner(folder["method"], chosen, knowledge_in(path, folder["sources"]), path)
+            return _fit(folder, learner, msgspec.convert(splits, Questions))
+        finally:
+            held.release()
