@@ -24,7 +24,7 @@ FEW = {"data.train_share": 0.08}
 # Each row's method, knowledge, settings, the run that it starts from, and the row that it is compared with.
 ROWS: dict[str, tuple[str, list[str], dict[str, Any], str, str]] = {
     "text": ("text", [], {}, "", "text"),
-    "ams": ("ams", ["conceptnet", "sentences", "stories"], {}, "", "text"),
+    "ams": ("ams", ["conceptnet", "sentences"], {}, "", "text"),
     "k-adapter": ("k-adapter", ["conceptnet", "sentences"], {}, "", "text"),
     "kagnet": ("kagnet", ["conceptnet"], {}, "text", "text"),
     "hetero": ("hetero", ["conceptnet", "sentences"], {}, "text", "text"),

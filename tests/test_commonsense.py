@@ -78,16 +78,21 @@ def test_each_score_by_its_formula(models):
     question, option = models.embed([["The man broke his toe. What was the cause?", "It rained."]])[0]
     expected = {
         "pro-a": after,
-        "pro-q": mean("It rained so", " the man broke his toe."),
+        "pro-q": mean("It rained, so", " the man broke his toe."),
         "mi-qa": after - mean("", " it rained."),
         "cosine": question @ option,
     }
     scores = {name: method(models, [TOE])[0].scores for name, method in methods.METHODS.items()}
     assert {name: scores[name][2] for name in expected} == pytest.approx(expected, abs=1e-4)
-    odds = np.exp(2.7 * scores["cosine"] + 0.11 * scores["pro-a"] + 0.05 * scores["mi-qa"])
-    assert scores["combined"] == pytest.approx(odds / odds.sum())
+    endings = [" he got a hole in his sock.", " he dropped a hammer on his foot.", " it rained."]
+    whole, cued = (
+        np.array(one_pass_each(models.language_model, [(prompt, ending) for ending in endings]))[:, 0]
+        for prompt in ("The man broke his toe because", "because")
+    )
+    odds = np.exp(2.1 * scores["cosine"] + 0.1 * scores["pro-a"] + 0.08 * (whole - cued))
+    assert scores["combined"] == pytest.approx(odds / odds.sum(), rel=1e-3)
     voters = models.embed(methods.voters_of(models, [TOE]))[0]
-    assert scores["seqa"][2] == pytest.approx(np.mean([math.exp(v @ option / 0.1) for v in voters]), rel=1e-3)
+    assert scores["seqa"][2] == pytest.approx(np.mean([math.exp(v @ option / 0.3) for v in voters]), rel=1e-3)
 
 
 def test_the_vote_by_hand():
@@ -130,7 +135,7 @@ def test_a_choice_depends_on_neither_the_label_nor_the_order(tiny, method):
     ("question", "prompt"),
     [
         ("Ann fell. Why?", "Ann fell because"),
-        ("Ann fell. What happened as a result?", "Ann fell so"),
+        ("Ann fell. What happened as a result?", "Ann fell, so"),
         ("What will Ann want to do next?", "Next, Ann will want to"),
         ("Why did Ann leave?", "Ann did leave because"),
         ("What is the purpose of a roof?", "The purpose of a roof is"),

@@ -12,6 +12,7 @@ from metakbqa.commonsense.scored import Scored
 from metakbqa.commonsense.statements import Statement, rewrite
 
 NEAREST = 3  # voters shown for an option
+WEIGHTS = {"cosine": 2.1, "pro-a": 0.1, "lift": 0.08}  # of `combined`; docs/commonsense.md says whence
 
 
 Method = Callable[[Models, Sequence[Item]], list[Scored]]
@@ -41,16 +42,11 @@ def pro_q(models: Models, items: Sequence[Item]) -> list[Scored]:
     return [_plain(total / tokens) for total, tokens in _likelihoods(models, items, Statement.turned)]
 
 
-def alone(models: Models, items: Sequence[Item]) -> list[Scored]:
-    """The option's log probability a token, after nothing."""
-    found = _likelihoods(models, items, lambda s, option: ("", s.completion(option)))
-    return [_plain(total / tokens) for total, tokens in found]
-
-
 def mi_qa(models: Models, items: Sequence[Item]) -> list[Scored]:
-    """How much likelier the statement makes the option."""
-    pairs = zip(pro_a(models, items), alone(models, items), strict=True)
-    return [_plain(after.scores - before.scores) for after, before in pairs]
+    """How much likelier the statement makes the option than nothing does."""
+    alone = _likelihoods(models, items, lambda s, option: ("", s.completion(option)))
+    pairs = zip(pro_a(models, items), alone, strict=True)
+    return [_plain(after.scores - total / tokens) for after, (total, tokens) in pairs]
 
 
 def cosine(models: Models, items: Sequence[Item]) -> list[Scored]:
@@ -85,18 +81,18 @@ def seqa(models: Models, items: Sequence[Item]) -> list[Scored]:
     return [vote(*parts, models.settings.voters.temperature) for parts in vectors]
 
 
-WEIGHTS: dict[Method, float] = {cosine: 2.7, pro_a: 0.16, alone: -0.05}  # docs/commonsense.md says whence
-
-
 def combined(models: Models, items: Sequence[Item]) -> list[Scored]:
-    """A weighted sum of the cheap methods' scores, as a probability over the options."""
+    """A weighted sum of cheap scores, as a probability over the options.
+
+    The lift is how much likelier the whole statement makes the option than the statement's cue does.
+    """
+    after = _likelihoods(models, items, lambda s, option: (s.prompt, s.completion(option)))
+    cued = _likelihoods(models, items, lambda s, option: (s.cue, s.completion(option)))
     results = []
-    for parts in zip(*(method(models, items) for method in WEIGHTS), strict=True):
-        table = np.array([part.scores for part in parts]).T
+    for near, (total, tokens), (before, _) in zip(cosine(models, items), after, cued, strict=True):
+        table = np.stack([near.scores, total / tokens, total - before], 1)
         odds = np.exp((logits := table @ list(WEIGHTS.values())) - logits.max())
-        evidence = [
-            [", ".join(f"{m.__name__} {x:.2f}" for m, x in zip(WEIGHTS, row, strict=True))] for row in table
-        ]
+        evidence = [[", ".join(f"{n} {x:.2f}" for n, x in zip(WEIGHTS, row, strict=True))] for row in table]
         results.append(Scored(odds / odds.sum(), evidence))
     return results
 

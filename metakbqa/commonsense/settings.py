@@ -9,9 +9,9 @@ from metakbqa.config import Count, Device, Rate, Share, Size
 
 class Voters(Struct, frozen=True):
     count: Size = 32
-    top_p: Annotated[float, Meta(ge=0.01, le=1)] = 0.9
-    max_tokens: Size = 15
-    temperature: Annotated[float, Meta(ge=0.002)] = 0.1  # of a voter's cosine with an option
+    top_p: Annotated[float, Meta(ge=0.01, le=1)] = 0.6
+    max_tokens: Size = 10
+    temperature: Annotated[float, Meta(ge=0.002)] = 0.3  # of a voter's cosine with an option
 
 
 class Data(Struct, frozen=True):
@@ -52,7 +52,7 @@ class Reasoning(Struct, frozen=True):
     sentences: Size = 5  # retrieved for an option
     hidden: Size = 48
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.3
-    epochs: Rate = 3.0
+    epochs: Rate = 2.0
     lr: Rate = 3e-3
     shuffled: bool = False  # the control: every fact gets another's tail
 

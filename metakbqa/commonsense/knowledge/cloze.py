@@ -10,7 +10,7 @@ from kb.errors import InputError
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.graph import Concepts
 from metakbqa.commonsense.knowledge.sources import MAX_CHARACTERS, Knowledge
-from metakbqa.commonsense.knowledge.triples import sample, triples_by_kind
+from metakbqa.commonsense.knowledge.triples import Sampler, triples_by_kind
 from metakbqa.commonsense.knowledge.words import lemma_spans, lemmas
 
 DISTRACTORS = 4
@@ -47,11 +47,11 @@ def aligned(concepts: Concepts, sentences: Sequence[str], random: Generator) -> 
 
 def posed(knowledge: Knowledge, count: int, random: Generator) -> Iterator[Item]:
     """From KTL's triples, with the answers of other triples of the same kind as distractors."""
-    kinds, size = triples_by_kind(knowledge, random), DISTRACTORS + 1
-    triples = sample(kinds, count * size, size, random) if kinds else []
-    for start in range(0, len(triples), size):
-        context, question, _ = triples[start]
-        options = tuple(dict.fromkeys(triple.t for triple in triples[start : start + size]))
+    sampler = Sampler(kinds := triples_by_kind(knowledge, random))
+    for _ in range(count if kinds else 0):
+        triples = sampler.run(DISTRACTORS + 1, 0, random)
+        context, question = triples[0][:2]
+        options = tuple(dict.fromkeys(triple.t for triple in triples))
         if len(options) > 1:
             yield Item(question, options, "" if context in question else context, label=0)
 

@@ -42,18 +42,18 @@ CONCEPTNET = {
     "Synonym": ("means the same as", "What means the same as {}?"),
     "UsedFor": ("is used for", "What is {} used for?"),
 }
-# The head is an event, and the question is about its actor.
+# The head is an event, and the question is about its actor. Several wordings keep a model from learning one.
 ATOMIC = {
-    "xIntent": "Why does {} cause this?",
+    "xIntent": "Why does {} cause this?|Why did {} do that?|What did {} hope to achieve?",
     "xReason": "Why does {} do this?",
-    "xNeed": "What does {} need to do before?",
-    "xAttr": "How would {} be described?",
-    "xEffect": "What effect does this have on {}?",
-    "xWant": "What would {} likely want to do after?",
-    "xReact": "How does {} feel after?",
-    "oEffect": "What effect does this have on others?",
-    "oWant": "What would others likely want to do after?",
-    "oReact": "How do others feel after?",
+    "xNeed": "What does {} need to do before?|What did {} have to do first?|What must {} do beforehand?",
+    "xAttr": "How would {} be described?|What kind of person is {}?|How can one describe {}?",
+    "xEffect": "What effect does this have on {}?|What happens to {}?|What will {} do as a result?",
+    "xWant": "What would {} likely want to do after?|What does {} want next?|What will {} wish to do now?",
+    "xReact": "How does {} feel after?|How would {} feel about it?|What does {} feel as a result?",
+    "oEffect": "What effect does this have on others?|What happens to others?|What will the others do?",
+    "oWant": "What would others likely want to do after?|What do the others want next?",
+    "oReact": "How do others feel after?|How would the others feel about it?",
     "isAfter": "What happened before?",
     "isBefore": "What happens after?",
     "HinderedBy": "What could prevent this?",
@@ -82,11 +82,11 @@ class Fact(NamedTuple):
         link = CONCEPTNET[self.relation][0] if self.relation in CONCEPTNET else in_words(self.relation)
         return f"{self.head} {link} {self.tail}"
 
-    def posed(self) -> tuple[str, str, str]:
+    def posed(self, wording: int = 0) -> tuple[str, str, str]:
         """As a context, a question and its answer."""
         if self.relation in ATOMIC:
-            event = _named(self.head)
-            return event, ATOMIC[self.relation].format(event.partition(" ")[0]), _named(self.tail)
+            event, wordings = _named(self.head), ATOMIC[self.relation].split("|")
+            return event, wordings[wording % len(wordings)].format(event.partition(" ")[0]), _named(self.tail)
         if self.relation in CONCEPTNET:
             return self.head, CONCEPTNET[self.relation][1].format(self.head), self.tail
         return self.head, f"{self.head} {in_words(self.relation)} what?", self.tail

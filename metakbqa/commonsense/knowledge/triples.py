@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ def triples_by_kind(knowledge: Knowledge, random: Generator) -> list[list[Triple
     kinds: list[list[Triple]] = [[] for _ in graph.relations]
     for row, relation in enumerate(graph.triples[:, 1].tolist()):
         if len((fact := graph.fact(row)).head) + len(fact.tail) <= MAX_CHARACTERS:
-            kinds[relation].append(Triple(*fact.posed()))
+            kinds[relation].append(Triple(*fact.posed(row)))
     kinds += (
         list(common_concepts(knowledge.sentences, random)),
         list(directed_stories(knowledge.stories, random)),
@@ -64,8 +65,21 @@ def curriculum(kinds: list[list[Triple]], targets: Sequence[Item]) -> list[list[
     return [kind for kind in kept if kind]
 
 
-def sample(kinds: Sequence[Sequence[Triple]], count: int, run: int, random: Generator) -> list[Triple]:
-    """In runs of one kind, whose answers are hard negatives. Small kinds get more than their share."""
-    odds = np.array([len(kind) for kind in kinds]) ** 0.75
-    chosen = random.choice(len(kinds), -(-count // run), p=odds / odds.sum())
-    return [kinds[kind][at] for kind in chosen for at in random.integers(len(kinds[kind]), size=run)][:count]
+class Sampler:
+    """Draws triples in runs, so that each has hard negatives beside it."""
+
+    def __init__(self, kinds: Sequence[Sequence[Triple]]) -> None:
+        self._kinds = kinds
+        odds = np.array([len(kind) for kind in kinds]) ** 0.75  # small kinds get more than their share
+        self._odds = odds / odds.sum()
+        self._by_context: dict[str, list[Triple]] = defaultdict(list)
+        for triple in chain.from_iterable(kinds):
+            self._by_context[triple.h].append(triple)
+
+    def run(self, size: int, siblings: int, random: Generator) -> list[Triple]:
+        """A triple, up to `siblings` others with its context, and then others of its kind."""
+        kind = self._kinds[random.choice(len(self._kinds), p=self._odds)]
+        first, *rest = (kind[at] for at in random.integers(len(kind), size=size))
+        family = self._by_context[first.h]
+        drawn = random.choice(len(family), min(siblings, len(family)), replace=False)
+        return [*dict.fromkeys([first, *(family[at] for at in drawn)]), *rest][:size]

@@ -67,7 +67,7 @@ class Hetero(Reasoner):
         self.fact = perceptron(4 * hidden, hidden, hidden)
         self.sentence = perceptron(OVERLAPS + COSINES, hidden, hidden)
         self.reader, self.convolution = nn.GRU(hidden, hidden, batch_first=True), GCNConv(hidden, hidden)
-        self.attention, self.out = perceptron(2 * hidden, hidden), perceptron(2 * hidden, hidden)
+        self.attention = perceptron(2 * hidden, hidden)
 
     def _sentences(self, batch: Subgraphs, found: Sentences) -> Tensor:
         questions, options = batch.questions[found.options], batch.options[found.options]
@@ -96,7 +96,7 @@ class Hetero(Reasoner):
             pieces = pieces + F.gelu(self.convolution(pieces, links))
         logits = self.attention(torch.cat([pieces, pieces * asked[groups // 2]], 1))[:, 0]
         weights, pooled, support = attend(logits - 1, pieces, groups, 2 * size)
-        scores = support.view(size, 2).sum(1) + self.out(pooled.view(size, -1))[:, 0]
+        scores = self.verdict(support.view(size, 2).sum(1), pooled.view(size, -1))
         along = weights[batch.paths].where(walked, 1).amin(1)  # a path is as strong as its weakest fact
         return Reasoned(scores, along), weights[facts:]
 

@@ -23,13 +23,12 @@ class KagNet(Reasoner):
             perceptron(3 * hidden, hidden),
             perceptron(3 * hidden, hidden),
         )
-        self.out = perceptron(2 * hidden, hidden)
 
     def forward(self, batch: Subgraphs) -> Reasoned:
         statements, nodes, edges = self.embed(batch)
         if not len(batch.paths):
             pooled = statements.new_zeros(len(statements), 2 * statements.shape[1])
-            return Reasoned(self.out(pooled)[:, 0], statements.new_zeros(0))
+            return Reasoned(self.verdict(pooled[:, 0], pooled), statements.new_zeros(0))
         nodes = nodes + F.gelu(self.convolution(nodes, to_undirected(batch.edges)))
         states, _ = self.lstm(torch.cat([edges, *nodes[batch.edges]], 1)[batch.paths.T])
         paths = states[(batch.paths >= 0).sum(1) - 1, range(len(batch.paths))]
@@ -43,7 +42,7 @@ class KagNet(Reasoner):
         related = torch.zeros_like(pairs).index_add(0, path_pair, paths * within[:, None])
         logits = self.pair_attention(torch.cat([related, pairs, related * statements[owners]], 1))[:, 0]
         between, pooled, support = attend(logits - 1, torch.cat([related, pairs], 1), owners, len(statements))
-        return Reasoned(support + self.out(pooled)[:, 0], within * between[path_pair])
+        return Reasoned(self.verdict(support, pooled), within * between[path_pair])
 
 
 class Method(GraphLearner):

@@ -32,7 +32,8 @@ class Producer(nn.Module):
 
 
 class Method(TripleLearner):
-    defaults: ClassVar[dict[str, Any]] = {"pretrain": {"examples": 24_000, "batch": 64}}
+    siblings = 6  # or it learns no more than that an answer is on its context's topic
+    defaults: ClassVar[dict[str, Any]] = {"pretrain": {"examples": 48_000, "batch": 64, "lr": 1e-4}}
 
     def build(self, pretrained: Any) -> None:
         self.producers = nn.ModuleList(Producer(self.backbone.width) for _ in Triple._fields)
@@ -56,13 +57,14 @@ class Method(TripleLearner):
 
     def loss(self, triples: Sequence[Triple]) -> Tensor:
         losses, own = [], self.tensor(range(len(triples)))
-        for texts, (produced, true) in zip(zip(*triples, strict=True), self._pairs(triples), strict=True):
+        numbers = self.tensor([list(map(texts.index, texts)) for texts in zip(*triples, strict=True)])
+        same = numbers[:, :, None] == numbers[:, None]  # [parts, triples, triples]
+        for part, (produced, true) in enumerate(self._pairs(triples)):
             if self.settings.ktl.loss == "l2":  # a target that could move would collapse to a point
                 losses.append((produced - true.detach()).square().sum(1).mean())
                 continue
             # Less half the squared distance, but for a constant of each row. The batch is the noise.
             logits = SCALE * (produced @ true.T - true.square().sum(1) / 2)
-            text = self.tensor(list(map(texts.index, texts)))
-            repeated = (text[:, None] == text) & (own[:, None] != own)
-            losses.append(F.cross_entropy(logits.masked_fill(repeated, -torch.inf), own))
+            also_right = (same[part] | (same[part - 1] & same[part - 2])) & (own[:, None] != own)
+            losses.append(F.cross_entropy(logits.masked_fill(also_right, -torch.inf), own))
         return torch.stack(losses).mean()

@@ -71,8 +71,6 @@ class Mhgrn(Reasoner):
         self.edge_factors = perceptron(4 * hidden, hidden, hops)
         self.turns = nn.Parameter(torch.zeros(2 * relations, 2 * relations))
         self.transforms = nn.Parameter(1 + 0.3 * torch.randn(hops, 2 * relations, hidden))
-        self.out = perceptron(2 * hidden, hidden)
-        self.strength = nn.Parameter(torch.zeros(()))
 
     def factors(self, batch: Subgraphs, embedded: Embedded) -> Factors:
         def bounded(logits: Tensor) -> Tensor:
@@ -94,9 +92,8 @@ class Mhgrn(Reasoner):
         sums = sums.new_zeros(len(batch.options), sums.shape[1]).index_add(0, batch.node_option, sums)
         total = 1 + sums[:, 0]  # "no path" has attention 1, so that weak paths count for little
         message = sums[:, 1:] / total[:, None]
-        read = self.out(torch.cat([message, message * embedded.statements], 1))[:, 0]
-        weights = attention(batch, factors) / total[batch.path_option]
-        return Reasoned(self.strength.exp() * total.log() + read, weights)
+        scores = self.verdict(total.log(), torch.cat([message, message * embedded.statements], 1))
+        return Reasoned(scores, attention(batch, factors) / total[batch.path_option])
 
 
 class Method(GraphLearner):

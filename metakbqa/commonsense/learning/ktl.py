@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cache, cached_property
 from itertools import islice
+from typing import ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -13,15 +14,16 @@ from kb.errors import InputError
 from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.corpus import Corpus, statements
-from metakbqa.commonsense.knowledge.triples import Triple, curriculum, sample, triples_by_kind
+from metakbqa.commonsense.knowledge.triples import Sampler, Triple, curriculum, triples_by_kind
 from metakbqa.commonsense.learning.learner import Learner, Stage
 from metakbqa.commonsense.scored import Scored
 
-RUN = 8  # triples of one kind that follow each other in a batch
+RUN = 8  # triples that are drawn together
 
 
 class TripleLearner(Learner):
     reads_labels = False
+    siblings: ClassVar[int] = 0  # in a run of triples, those that share the first one's context
 
     def distances(self, triples: Sequence[Triple]) -> Tensor:
         """[triples, 3]: how far h, r and t each are from what the other two produce."""
@@ -38,7 +40,7 @@ class TripleLearner(Learner):
         settings, seed = self.settings.pretrain, self.settings.seed
 
         @cache
-        def kinds() -> list[list[Triple]]:
+        def sampler() -> Sampler:
             found = triples_by_kind(self.knowledge, np.random.default_rng(seed))
             if not found:
                 raise InputError(
@@ -46,10 +48,11 @@ class TripleLearner(Learner):
                 )
             if train and not (found := curriculum(found, train)):
                 raise InputError("no triple shares its words with the questions: leave out --data")
-            return found
+            return Sampler(found)
 
         def loss(step: int, random: Generator) -> Tensor:
-            return self.loss(sample(kinds(), settings.batch, RUN, random))
+            runs = (sampler().run(RUN, self.siblings, random) for _ in range(0, settings.batch, RUN))
+            return self.loss([triple for run in runs for triple in run][: settings.batch])
 
         key = digest(self.__module__, self.settings, self.knowledge.fingerprint, [i.content for i in train])
         return [

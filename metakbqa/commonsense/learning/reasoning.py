@@ -39,6 +39,10 @@ class Reasoned(NamedTuple):
     sentences: Sequence[Sequence[str]] = ()  # for each option, best first
 
 
+def perceptron(inputs: int, hidden: int, outputs: int = 1) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
+
+
 class Reasoner(nn.Module):
     """`forward` takes `Subgraphs`, and returns what it `Reasoned`."""
 
@@ -46,10 +50,18 @@ class Reasoner(nn.Module):
         super().__init__()
         self.embed = Embedder(width, relations, settings)
         self.trust = nn.Parameter(torch.ones(()))  # in the text model, while the reasoner learns
+        self.strength, self.out = (
+            nn.Parameter(torch.zeros(())),
+            perceptron(2 * settings.hidden, settings.hidden),
+        )
+        nn.init.zeros_(self.out.get_parameter("2.weight"))
 
+    def verdict(self, support: Tensor, summary: Tensor) -> Tensor:
+        """A score from the log of an option's total attention, and [options, 2 * hidden] of what it found.
 
-def perceptron(inputs: int, hidden: int, outputs: int = 1) -> nn.Module:
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
+        It starts near zero. Noise there would teach attention to shut every path, never to open again.
+        """
+        return (5 * self.strength - 2).exp() * support + self.out(summary)[:, 0]  # type: ignore[no-any-return]
 
 
 class GraphLearner(text.Method):
@@ -61,8 +73,9 @@ class GraphLearner(text.Method):
         super().build(pretrained)
         # A list hides the pretrained copy from the optimiser and from the saved weights.
         self._frozen = [deepcopy(self.backbone)]
-        relations = len(self.knowledge.graph.relations)
-        self.reasoner = self.reasoner_class(self.backbone.width, relations, self.settings.graph)
+        graph = self.knowledge.graph
+        self._graph = graph.shuffled(0) if self.settings.graph.shuffled else graph
+        self.reasoner = self.reasoner_class(self.backbone.width, len(graph.relations), self.settings.graph)
         self.register_buffer("balance", torch.ones(2))
         self._extracted: dict[Item, list[Array]] = {}
 
@@ -70,10 +83,9 @@ class GraphLearner(text.Method):
     def vectors(self) -> Vectors:
         return Vectors(self._frozen[0].to(self.backbone.model.device))
 
-    @cached_property
+    @property
     def concepts(self) -> Concepts:
-        graph = self.knowledge.graph
-        return (graph.shuffled(0) if self.settings.graph.shuffled else graph).concepts
+        return self._graph.concepts
 
     def paths(self, items: Sequence[Item]) -> list[Array]:
         """For each option of each item."""
