@@ -15,6 +15,7 @@ from kb.wikidata import FACTS, read_wikidata
 
 log = logging.getLogger("metakbqa")
 DELIMITED = (".csv", ".tsv", ".tab", ".txt")
+GRAPH_NAME = re.compile("kb|triples|graph|facts")  # tells a graph from the other .txt and .json files
 
 
 def _graph_files(source: Path, found: list[Entry]) -> list[Entry]:
@@ -24,7 +25,7 @@ def _graph_files(source: Path, found: list[Entry]) -> list[Entry]:
         readable = [
             entry
             for entry in readable
-            if entry.suffix not in (".txt", ".json") or re.match("kb|triples|graph|facts", entry.name)
+            if entry.suffix not in (".txt", ".json") or GRAPH_NAME.match(entry.name)
         ]
     if not readable:
         raise InputError(

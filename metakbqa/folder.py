@@ -41,9 +41,7 @@ class RunFolder:
 
     @staticmethod
     def check_free(path: Path, overwrite: bool, *inputs: object) -> None:
-        for needed in (places(source, path) for source in inputs):
-            if needed and Path(needed[0]).is_relative_to(path.resolve()):
-                raise InputError(f"{needed[0]} lies in {path}, which would be replaced: choose another --out")
+        """Refuses an `--out` that holds anything but a run to overwrite, or holds one of the inputs."""
         if path.exists() and (path.is_file() or any(path.iterdir())):
             if not (path / STAMP).is_file():
                 raise InputError(f"{path} exists and is not a run: choose another --out")
@@ -51,6 +49,11 @@ class RunFolder:
                 raise InputError(
                     f"{path} already holds a run: pass --resume or --overwrite, or choose another --out"
                 )
+            for needed in (places(source, path) for source in inputs):
+                if needed and Path(needed[0]).is_relative_to(path.resolve()):
+                    raise InputError(
+                        f"{needed[0]} lies in {path}, which would be replaced: choose another --out"
+                    )
 
     @staticmethod
     def create(

@@ -63,6 +63,12 @@ def facts(knowledge):
             FISH,
         ),
         ("a.csv", "subject,relation,object\ngold fish,AtLocation,pond\npond,HasA,water\n", FISH),
+        (
+            "a.csv",
+            "tail,head,relation\n/c/en/pond,/c/en/gold_fish,/r/AtLocation\n/c/en/water,/c/en/pond,/r/HasA",
+            FISH,
+        ),
+        ("a.txt", "IsA\thouse\tproperty\n", {("house", "IsA", "property")}),
         ("a.txt", "gold fish|AtLocation|pond\npond|HasA|water\n", FISH),
         (
             "a.ttl",

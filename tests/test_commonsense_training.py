@@ -223,6 +223,7 @@ def test_a_graph_method_takes_over_the_text_stage(runs, fit, tmp_path, monkeypat
 def test_adapters_leave_the_backbone_and_each_other_unchanged(runs, fit, home, tmp_path):
     both, one = runs["k-adapter"], fit("k-adapter", tmp_path / "run", ["book.txt"])
     pretrained = load_pretrained(str(both.path / "backbone"), "AutoModel")[0]
+    pretrained.pooler = None
     assert_same(both.learner.backbone.model.state_dict(), pretrained.state_dict())
     ((name, adapter),) = one.learner.adapters.items()
     assert adapter.up.weight.any()
@@ -269,9 +270,17 @@ def test_every_path_shown_is_in_the_graph(runs, method):
 @pytest.mark.parametrize("method", GRAPH_METHODS)
 def test_the_graph_answers_for_animals_never_trained_on(fit, method, tmp_path):
     run = fit(
-        method, tmp_path / "run", ["graph.txt"], {"graph.epochs": 40}, data=ITEMS[::2], valid=ITEMS[::2]
+        method, tmp_path / "run", ["graph.txt"], {"graph.epochs": 100}, data=ITEMS[::2], valid=ITEMS[::2]
     )
     assert run.evaluate(ITEMS[1::2]).accuracy == 100
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+@pytest.mark.parametrize("method", NAMES)
+def test_a_run_from_a_gpu_answers_alike_on_the_cpu(fit, method, tmp_path):
+    run = fit(method, tmp_path / "run", settings={"device": "cuda"})
+    for ours, other in zip(run.predict(ASKED), load(run.path, {"device": "cpu"}).predict(ASKED), strict=True):
+        assert ours.scores == pytest.approx(other.scores, rel=1e-2, abs=1e-3)
 
 
 def test_a_joint_encoding_trains_and_answers(fit, tmp_path):

@@ -13,8 +13,7 @@ from metakbqa.commonsense.chooser import Accuracy, Chooser
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.sources import Knowledge
 from metakbqa.commonsense.learners import NAMES
-from metakbqa.commonsense.learning.learner import Learner, learner_class
-from metakbqa.commonsense.learning.loop import state_of
+from metakbqa.commonsense.learning.learner import Learner, learner_class, state_of
 from metakbqa.commonsense.scored import Scored
 from metakbqa.commonsense.settings import Settings
 from metakbqa.folder import CONFIG, RunFolder

@@ -52,7 +52,7 @@ class Reasoning(Struct, frozen=True):
     sentences: Size = 5  # retrieved for an option
     hidden: Size = 48
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.3
-    epochs: Rate = 2.0
+    epochs: Rate = 3.0
     lr: Rate = 3e-3
     shuffled: bool = False  # the control: every fact gets another's tail
 

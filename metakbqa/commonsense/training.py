@@ -22,8 +22,8 @@ from metakbqa.commonsense.items import Data, Item, need_labels, read_items, spli
 from metakbqa.commonsense.knowledge.sources import import_source
 from metakbqa.commonsense.learners import NAMES
 from metakbqa.commonsense.learning.backbone import Backbone, load_pretrained
-from metakbqa.commonsense.learning.learner import Learner, learner_class
-from metakbqa.commonsense.learning.loop import run_stages, state_of
+from metakbqa.commonsense.learning.learner import Learner, learner_class, state_of
+from metakbqa.commonsense.learning.loop import run_stages
 from metakbqa.commonsense.methods import METHODS
 from metakbqa.commonsense.run import KIND, Run, finished, knowledge_in, load, new_learner
 from metakbqa.commonsense.settings import Settings
@@ -56,7 +56,7 @@ def _questions(method: str, data: Data | None, valid: Data | None, settings: Set
     data, beside = split_files(data)
     train = read_items(data)
     if not reads_labels:
-        log.info("%s reads no labels: the questions only choose which triples it learns from", method)
+        log.info("%s reads no labels, only the words; `--method text --from RUN` fine-tunes its run", method)
         return Questions([replace(item, label=None) for item in train], [])
     size = max(1, round(settings.data.train_share * len(need_labels(train))))
     if (valid := beside if valid is None else valid) is not None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from kb.errors import InputError
@@ -15,10 +15,12 @@ from metakbqa.data.records import decode_json
 
 Parser = Callable[[list[str]], list[Triple] | None]  # of a row's cells; None if they do not fit
 _SEPARATOR = r'"?[ \xa0]*([\t,;|])'
-_ATOMIC_ROW = rf'[\t,;|][ "]*(?:{"|".join(ATOMIC)})'
+_HEADINGS = {"rel", "start", "end", "event", *chain(*COLUMNS.values())}
 _SENTENCE_COLUMNS = ("sentence", "text", "generic sentence")
 _STORY_FIELDS = ("sentence_texts", "sentences", "sections", "text", "story")
-_THREE_CELLS = r"^[^\t]+\t[^\t]+\t|^[^|]+\|[^|]+\|[^|]+$|^[^,;]+([,;]) ?(?:[^ ,;]+ ?){1,3}\1[^,;]*[^,;.!?]$"
+_THREE_CELLS = (
+    r"^[^\t]+\t[^\t]+\t|^[^|]+\|[^|]+\|[^|]+$|^[^,;]+([,;]) ?[^ ,;]+(?: [^ ,;]+){0,2}\1[^,;]*[^,;.!?]$"
+)
 
 
 def _conceptnet_5(cells: list[str]) -> list[Triple] | None:
@@ -30,6 +32,11 @@ def _conceptnet_5(cells: list[str]) -> list[Triple] | None:
     if not all(len(end) > 3 and end[2].lower() == "en" for end in ends):
         return []
     return [(ends[0][3].replace("_", " "), relation[-1], ends[1][3].replace("_", " "))]
+
+
+def _plain_ids(row: Triple) -> list[Triple]:
+    parsed = _conceptnet_5([row[1], row[0], row[2]])
+    return [row] if parsed is None else parsed
 
 
 def _conceptnet_100k(cells: list[str]) -> list[Triple] | None:
@@ -54,7 +61,7 @@ def _atomic_2020(cells: list[str]) -> list[Triple] | None:
 _LAYOUTS: list[tuple[str, Parser, str]] = [
     (r"/r/[\w/]*\w", _conceptnet_5, "/r/RELATION, /c/en/HEAD and /c/en/TAIL"),
     (r" @@ \w+", _atomic_2020, "HEAD @@ RELATION, then the tails"),
-    (_ATOMIC_ROW, _atomic, "an event, a relation and a tail"),
+    (rf'[\t,;|][ "]*(?:{"|".join(ATOMIC)})', _atomic, "an event, a relation and a tail"),
     (rf'^"?(?:{"|".join(CONCEPTNET)})', _conceptnet_100k, "a relation, a head and a tail"),
 ]
 
@@ -62,11 +69,8 @@ _LAYOUTS: list[tuple[str, Parser, str]] = [
 def _parsed(entry: Entry, separator: str, parse: Parser, expected: str) -> Iterator[Triple]:
     started = False
     for line, cells in rows(entry, separator):
-        is_title = not started and len(cells) == 1 and not parse(cells + cells)
-        if is_title or any(
-            cell.lower() in COLUMNS["relation"] for cell in cells[:1] + cells[1:] * (not started)
-        ):
-            continue
+        if not started and (len(cells) == 1 or len(_HEADINGS & {cell.lower() for cell in cells}) > 2):
+            continue  # a title or a header
         if (triples := parse(cells)) is None:
             raise InputError(f"{entry.where}:{line}: expected {expected}")
         started = True
@@ -90,7 +94,7 @@ def _texts(value: object, where: str) -> list[str]:
 
 
 def _triples(entry: Entry) -> Iterator[Triple] | None:
-    lines = [line for _, line in islice(entry.filled_lines(), SAMPLE_ROWS)]
+    lines = [line[:1000] for _, line in islice(entry.filled_lines(), SAMPLE_ROWS)]
     top = [{cell.strip('" \xa0').lower() for cell in re.split("[\t,;|]", line)} for line in lines[:3]]
 
     def has_header(*columns: Sequence[str]) -> bool:
@@ -102,8 +106,8 @@ def _triples(entry: Entry) -> Iterator[Triple] | None:
 
     if has_header(["event"], ["xintent"]):
         return _atomic_table(entry)
-    if has_header(*COLUMNS.values()) and not most(f"/c/|{_ATOMIC_ROW}"):
-        return read_delimited(entry)
+    if has_header(*COLUMNS.values()):
+        return (triple for row in read_delimited(entry) for triple in _plain_ids(row))
     for pattern, parse, expected in _LAYOUTS:
         if match := most(pattern + _SEPARATOR):
             return _parsed(entry, match[1], parse, expected)

@@ -32,7 +32,7 @@ def _too_large(path: Path) -> InputError:
 def _read(path: Path, found: list[Entry], store: Path) -> tuple[list[str], list[list[str]]]:
     """Writes the store if there are triples, and returns the sentences and the stories."""
     from kb.builder import Builder
-    from kb.importer import DELIMITED
+    from kb.importer import DELIMITED, GRAPH_NAME
     from kb.rdf import FORMATS, RdfReader
     from kb.triples import Sorter, Triple
 
@@ -49,7 +49,8 @@ def _read(path: Path, found: list[Entry], store: Path) -> tuple[list[str], list[
             yield triple
 
     for entry in found:
-        if len(found) > 1 and _NOTES.match(entry.name):
+        is_note = _NOTES.match(entry.name) or (entry.suffix == ".json" and not GRAPH_NAME.match(entry.name))
+        if is_note and len(found) > 1:
             others.append(entry.parts[-1])
         elif entry.suffix in (".jsonl", ".ndjson"):
             stories += readers.read_stories(entry)

@@ -47,7 +47,7 @@ class Method(TripleLearner):
             owners = self.tensor([at for at in batch for _ in wanted[at]], torch.long)
             targets = self.tensor([token for at in batch for token in wanted[at]], torch.long)
             totals = totals.index_add(0, owners, F.cross_entropy(logits, targets, reduction="none"))
-        return totals / self.tensor([max(1, len(part)) for part in wanted])
+        return totals / self.tensor(list(map(len, wanted)))
 
     def distances(self, triples: Sequence[Triple]) -> Tensor:
         return self._losses([triple for triple in triples for _ in triple], [0, 1, 2] * len(triples)).view(

@@ -73,7 +73,8 @@ class Backbone(nn.Module):
     def tokens(self, texts: Iterable[str]) -> dict[str, list[int]]:
         listed = list(dict.fromkeys(texts))
         encoded = self.tokenizer(listed, add_special_tokens=False, split_special_tokens=True)
-        return dict(zip(listed, encoded["input_ids"], strict=True))
+        unknown = [self.tokenizer.unk_token_id]  # for a text of nothing but invisible characters
+        return {text: ids or unknown for text, ids in zip(listed, encoded["input_ids"], strict=True)}
 
     def joined(self, parts: Iterable[list[int]]) -> list[int]:
         """`[CLS] a [SEP] b [SEP]`."""

@@ -77,3 +77,12 @@ def batch_of(size: int, batch: int, step: int, seed: int) -> list[int]:
 
 def learner_class(method: str) -> type[Learner]:
     return import_module(f"{learners.__name__}.{method.replace('-', '_')}").Method  # type: ignore[no-any-return]
+
+
+def state_of(learner: Learner, modules: Sequence[nn.Module] = ()) -> dict[str, Tensor]:
+    """The weights and buffers of these modules, or of all, by their names in the learner."""
+    wanted = {
+        id(value) for module in modules or [learner] for value in module.state_dict(keep_vars=True).values()
+    }
+    named = [*learner.named_parameters(), *learner.named_buffers()]
+    return {name: value.data for name, value in named if id(value) in wanted}

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.items import Item
-from metakbqa.commonsense.learning.learner import Learner, Stage
+from metakbqa.commonsense.learning.learner import Learner, Stage, state_of
 from metakbqa.progress import track
 from metakbqa.training import checkpoints
 from metakbqa.training.monitor import Monitor
@@ -19,15 +19,6 @@ from metakbqa.training.monitor import Monitor
 CHECKPOINT_SECONDS = 120  # a backbone with its moments takes a second or more to write
 WARMUP, WEIGHT_DECAY, MAX_GRADIENT_NORM = 0.06, 0.01, 1.0
 WATCHED, VALIDATIONS = 256, 4  # valid questions behind the curve, and its points in a stage
-
-
-def state_of(learner: Learner, modules: Sequence[torch.nn.Module] = ()) -> dict[str, Tensor]:
-    """The weights and buffers of these modules, or of all, by their names in the learner."""
-    wanted = {
-        id(value) for module in modules or [learner] for value in module.state_dict(keep_vars=True).values()
-    }
-    named = [*learner.named_parameters(), *learner.named_buffers()]
-    return {name: value.data for name, value in named if id(value) in wanted}
 
 
 @torch.no_grad()
