@@ -110,8 +110,8 @@ def hops() -> Figures:
         torch.randn(size, 48),
     )
     for k in (1, 2, 3, 4, 6, 8):
-        factors = Factors(torch.rand(size), torch.rand(k, count), torch.rand(kinds, kinds), torch.rand(size))
-        given = nodes, edges, relations, factors, torch.randn(k, kinds, 48)
+        shapes = (size,), (k, count), (kinds, kinds), (size,), (k, kinds, 48)
+        given = nodes, edges, relations, Factors(*map(torch.rand, shapes))
         figures[f"ms_at_{k}_hops"] = 1000 * min(timed(partial(multi_hop, *given))[0] for _ in range(5))
     return figures
 

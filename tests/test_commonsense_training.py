@@ -195,12 +195,14 @@ def test_smlm_by_its_formula(runs):
 
     choice = runs["smlm"].ask("Where do fish swim?", ["ocean", "[MASK]"])
     contexts = choice.evidence[0][1:]
-    assert contexts[0] == "A fish swims in the ocean."
+    assert "A fish swims in the ocean." in contexts
     products = [
         math.prod(distance([context, "Where do fish swim?", "ocean"], part) for part in range(3))
         for context in contexts
     ]
-    assert choice.scores[0] == pytest.approx(-np.mean(products), rel=1e-4)
+    assert choice.scores[0] == pytest.approx(-min(products), rel=1e-4)
+    averaged = load(runs["smlm"].path, {"ktl.contexts": "mean"}).ask("Where do fish swim?", ["ocean", "x"])
+    assert averaged.scores[0] == pytest.approx(-np.mean(products), rel=1e-4)
 
 
 def test_fine_tuning_starts_from_the_earlier_run(runs, fit, tmp_path):
@@ -235,10 +237,8 @@ def test_the_multi_hop_layer_equals_a_sum_over_paths():
     torch.manual_seed(0)
     size, hops, kinds = 5, 3, 3
     edges, relations, nodes = torch.randint(size, (2, 14)), torch.randint(kinds, (14,)), torch.randn(size, 4)
-    factors = mhgrn.Factors(
-        torch.rand(size), torch.rand(hops, 14), torch.rand(kinds, kinds), torch.rand(size)
-    )
-    transforms, expected = torch.randn(hops, kinds, 4), torch.zeros(size, 5)
+    shapes = (size,), (hops, 14), (kinds, kinds), (size,), (hops, kinds, 4)
+    factors, expected = mhgrn.Factors(*map(torch.rand, shapes)), torch.zeros(size, 4)
     sources, targets = edges.tolist()
     for path in (path for length in range(hops) for path in product(range(14), repeat=length + 1)):
         turns = list(pairwise(path))
@@ -247,9 +247,22 @@ def test_the_multi_hop_layer_equals_a_sum_over_paths():
             weight = factors.starts[start] * factors.ends[end]
             weight *= math.prod(factors.edges[hop, edge] for hop, edge in enumerate(path))
             weight *= math.prod(factors.turns[relations[a], relations[b]] for a, b in turns)
-            message = nodes[start] * math.prod(transforms[hop, relations[e]] for hop, e in enumerate(path))
-            expected[end] += weight * torch.cat([torch.ones(1), message])
-    torch.testing.assert_close(mhgrn.multi_hop(nodes, edges, relations, factors, transforms), expected)
+            message = nodes[start] * math.prod(
+                factors.transforms[hop, relations[e]] for hop, e in enumerate(path)
+            )
+            expected[end] += weight * message
+    torch.testing.assert_close(mhgrn.multi_hop(nodes, edges, relations, factors), expected)
+
+
+@torch.no_grad()
+def test_a_paths_weight_is_its_share_of_the_score(runs):
+    learner, item = runs["mhgrn"].learner, ASKED[2]
+    own, other = learner.paths([item])
+    weights = learner.reasoned([item], [own, other]).weights
+    assert len(own) == 2
+    for at in range(2):
+        whole, less = (learner.reasoned([item], [p, other]).scores[0] for p in (own, np.delete(own, at, 0)))
+        torch.testing.assert_close(less - whole, learner.reasoner.scaled((1 - weights[at]).log()))
 
 
 @pytest.mark.parametrize("method", GRAPH_METHODS)

@@ -21,7 +21,7 @@ from metakbqa.runtime import choose_device
 from metakbqa.training import checkpoints
 
 KIND = "commonsense run"
-FREE = ("device", "ktl.retrieved")  # the settings that may change after training
+FREE = ("device", "ktl.retrieved", "ktl.contexts")  # the settings that may change after training
 
 
 def knowledge_in(folder: Path, sources: int) -> Knowledge:
@@ -74,7 +74,7 @@ def load(path: str | os.PathLike[str], settings: Mapping[str, Any] | None = None
     stored = configuration.resolve(Settings(), folder / CONFIG, {"device": "auto"})
     chosen = configuration.override(stored, settings or {})
     if fixed := [key for key in configuration.flatten(settings or {}) if key not in FREE]:
-        raise InputError(f"{fixed[0]} was fixed by training: a run takes only {' and '.join(FREE)}")
+        raise InputError(f"{fixed[0]} was fixed by training: a run takes only {', '.join(FREE)}")
     learner = new_learner(folder["method"], chosen, knowledge_in(folder.path, folder["sources"]), folder.path)
     checkpoints.restore(folder / "weights", state_of(learner))
     return Run(folder, learner)

@@ -39,6 +39,7 @@ class Pretrain(Struct, frozen=True):
 class Ktl(Struct, frozen=True):
     loss: Literal["nce-cosine", "nce-l2", "l2"] = "nce-cosine"
     retrieved: Count = 5  # contexts for an option whose question has none
+    contexts: Literal["best", "mean"] = "best"  # how they give one score
 
 
 class Adapter(Struct, frozen=True):

@@ -6,3 +6,4 @@ pretrain:
 ktl:
   loss: nce-cosine
   retrieved: 5
+  contexts: mean

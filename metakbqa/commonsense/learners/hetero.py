@@ -21,7 +21,7 @@ from kb.arrays import Array
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.corpus import Corpus, statements, terms
 from metakbqa.commonsense.learning.pooling import attend
-from metakbqa.commonsense.learning.reasoning import GraphLearner, Reasoned, Reasoner, perceptron
+from metakbqa.commonsense.learning.reasoning import GraphLearner, Reasoned, Reasoner, perceptron, readout
 from metakbqa.commonsense.learning.subgraphs import Subgraphs
 from metakbqa.commonsense.settings import Reasoning
 
@@ -64,6 +64,7 @@ class Hetero(Reasoner):
     def __init__(self, width: int, relations: int, settings: Reasoning) -> None:
         super().__init__(width, relations, settings)
         hidden = settings.hidden
+        self.out = readout(hidden)
         self.fact = perceptron(4 * hidden, hidden, hidden)
         self.sentence = perceptron(OVERLAPS + COSINES, hidden, hidden)
         self.reader, self.convolution = nn.GRU(hidden, hidden, batch_first=True), GCNConv(hidden, hidden)
@@ -96,7 +97,7 @@ class Hetero(Reasoner):
             pieces = pieces + F.gelu(self.convolution(pieces, links))
         logits = self.attention(torch.cat([pieces, pieces * asked[groups // 2]], 1))[:, 0]
         weights, pooled, support = attend(logits - 1, pieces, groups, 2 * size)
-        scores = self.verdict(support.view(size, 2).sum(1), pooled.view(size, -1))
+        scores = self.scaled(support.view(size, 2).sum(1)) + self.out(pooled.view(size, -1))
         along = weights[batch.paths].where(walked, 1).amin(1)  # a path is as strong as its weakest fact
         return Reasoned(scores, along), weights[facts:]
 

@@ -7,7 +7,7 @@ from torch_geometric.nn import GCNConv
 from torch_geometric.utils import softmax, to_undirected
 
 from metakbqa.commonsense.learning.pooling import attend
-from metakbqa.commonsense.learning.reasoning import GraphLearner, Reasoned, Reasoner, perceptron
+from metakbqa.commonsense.learning.reasoning import GraphLearner, Reasoned, Reasoner, perceptron, readout
 from metakbqa.commonsense.learning.subgraphs import Subgraphs
 from metakbqa.commonsense.settings import Reasoning
 
@@ -16,6 +16,7 @@ class KagNet(Reasoner):
     def __init__(self, width: int, relations: int, settings: Reasoning) -> None:
         super().__init__(width, relations, settings)
         hidden = settings.hidden
+        self.out = readout(hidden)
         self.convolution = GCNConv(hidden, hidden)
         self.lstm = nn.LSTM(3 * hidden, hidden)
         self.pair = perceptron(3 * hidden, hidden, hidden)
@@ -28,7 +29,7 @@ class KagNet(Reasoner):
         statements, nodes, edges = self.embed(batch)
         if not len(batch.paths):
             pooled = statements.new_zeros(len(statements), 2 * statements.shape[1])
-            return Reasoned(self.verdict(pooled[:, 0], pooled), statements.new_zeros(0))
+            return Reasoned(self.out(pooled), statements.new_zeros(0))
         nodes = nodes + F.gelu(self.convolution(nodes, to_undirected(batch.edges)))
         states, _ = self.lstm(torch.cat([edges, *nodes[batch.edges]], 1)[batch.paths.T])
         paths = states[(batch.paths >= 0).sum(1) - 1, range(len(batch.paths))]
@@ -42,7 +43,7 @@ class KagNet(Reasoner):
         related = torch.zeros_like(pairs).index_add(0, path_pair, paths * within[:, None])
         logits = self.pair_attention(torch.cat([related, pairs, related * statements[owners]], 1))[:, 0]
         between, pooled, support = attend(logits - 1, torch.cat([related, pairs], 1), owners, len(statements))
-        return Reasoned(self.verdict(support, pooled), within * between[path_pair])
+        return Reasoned(self.scaled(support) + self.out(pooled), within * between[path_pair])
 
 
 class Method(GraphLearner):

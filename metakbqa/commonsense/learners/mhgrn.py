@@ -2,6 +2,7 @@
 
 A path's attention is a product of factors: of its start, its edges, each pair of relations in a row, and
 its end. So the sum over all paths takes K passes over the pairs of edges, however many paths there are.
+Every term of the sum is positive, so a path's weight is exactly its share of the option's support.
 """
 
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from metakbqa.commonsense.learning.reasoning import GraphLearner, Reasoned, Reasoner, perceptron
-from metakbqa.commonsense.learning.subgraphs import Embedded, Subgraphs
+from metakbqa.commonsense.learning.subgraphs import Subgraphs
 from metakbqa.commonsense.settings import Reasoning
 
 BOUND = 6  # of a factor's logarithm
@@ -21,6 +22,7 @@ class Factors(NamedTuple):
     edges: Tensor  # [hops, edges]
     turns: Tensor  # [relations, relations]
     ends: Tensor  # [nodes], 0 outside the option
+    transforms: Tensor  # [hops, relations, hidden]: the diagonal of a message's matrix for an edge
 
 
 def continuations(edges: Tensor) -> tuple[Tensor, Tensor]:
@@ -33,34 +35,32 @@ def continuations(edges: Tensor) -> tuple[Tensor, Tensor]:
     return before[onward], after[onward]
 
 
-def multi_hop(
-    nodes: Tensor, edges: Tensor, relations: Tensor, factors: Factors, transforms: Tensor
-) -> Tensor:
-    """[nodes, 1 + hidden]: over the paths to each node, the sum of attention, and of attention times message.
-
-    A message is the start's vector, through a diagonal matrix of `transforms` [hops, relations, hidden]
-    for each edge.
-    """
+def multi_hop(messages: Tensor, edges: Tensor, relations: Tensor, factors: Factors) -> Tensor:
+    """[nodes, hidden]: over the paths to each node, the sum of the start's message times every factor."""
     before, after = continuations(edges)
     turns = factors.turns[relations[before], relations[after]][:, None]
-    sent = torch.cat([nodes.new_ones(len(nodes), 1), nodes], 1) * factors.starts[:, None]
-    transforms = torch.cat([transforms.new_ones(*transforms.shape[:2], 1), transforms], 2)
-    carried, arrived = sent[edges[0]], sent.new_zeros(len(relations), sent.shape[1])
-    for hop, transform in enumerate(transforms):
+    carried = (messages * factors.starts[:, None])[edges[0]]
+    arrived = torch.zeros_like(carried)
+    for hop, transform in enumerate(factors.transforms):
         if hop:
             carried = torch.zeros_like(carried).index_add(0, after, carried[before] * turns)
         carried = carried * transform[relations] * factors.edges[hop, :, None]
         arrived = arrived + carried
-    return torch.zeros_like(sent).index_add(0, edges[1], arrived) * factors.ends[:, None]
+    return torch.zeros_like(messages).index_add(0, edges[1], arrived) * factors.ends[:, None]
 
 
-def attention(batch: Subgraphs, factors: Factors) -> Tensor:
-    """Of each extracted path."""
-    paths, walked = batch.paths.T, batch.paths.T >= 0
-    relations = batch.edge_relation[paths]
-    along = factors.edges.gather(1, paths.clamp(min=0)).where(walked, 1).prod(0)
+def along_paths(messages: Tensor, batch: Subgraphs, factors: Factors) -> Tensor:
+    """[paths, hidden]: each extracted path's term of that sum."""
+    (starts, ends), paths, walked = batch.path_ends, batch.paths.T, batch.paths.T >= 0
+    relations, hops = batch.edge_relation[paths], torch.arange(len(paths), device=paths.device)[:, None]
+    steps = factors.transforms[hops, relations] * factors.edges[hops, paths, None]
     turns = factors.turns[relations[:-1], relations[1:]].where(walked[1:], 1).prod(0)
-    return factors.starts[batch.path_ends[0]] * along * turns * factors.ends[batch.path_ends[1]]
+    attention = factors.starts[starts] * turns * factors.ends[ends]
+    return messages[starts] * steps.where(walked[..., None], 1).prod(0) * attention[:, None]
+
+
+def positive(logits: Tensor) -> Tensor:
+    return (BOUND * torch.tanh(logits / BOUND)).exp()
 
 
 class Mhgrn(Reasoner):
@@ -70,30 +70,30 @@ class Mhgrn(Reasoner):
         self.node_factors = perceptron(2 * hidden, hidden, 2)
         self.edge_factors = perceptron(4 * hidden, hidden, hops)
         self.turns = nn.Parameter(torch.zeros(2 * relations, 2 * relations))
-        self.transforms = nn.Parameter(1 + 0.3 * torch.randn(hops, 2 * relations, hidden))
-
-    def factors(self, batch: Subgraphs, embedded: Embedded) -> Factors:
-        def bounded(logits: Tensor) -> Tensor:
-            return (BOUND * torch.tanh(logits / BOUND)).exp()
-
-        statements, nodes = embedded.statements[batch.node_option], embedded.nodes
-        starts, ends = bounded(self.node_factors(torch.cat([nodes, nodes * statements], 1))).T
-        asked = embedded.edges * statements[batch.edges[0]]
-        edges = self.edge_factors(torch.cat([embedded.edges, asked, *nodes[batch.edges]], 1))
-        # It starts out doubting long paths, of which there are many.
-        return Factors(
-            starts * batch.is_start, bounded(edges.T), bounded(self.turns - 2), ends * batch.is_end
-        )
+        self.transforms = nn.Parameter(0.3 * torch.randn(hops, 2 * relations, hidden))
+        self.message, self.reader = nn.Linear(hidden, hidden), nn.Linear(2 * hidden, hidden)
 
     def forward(self, batch: Subgraphs) -> Reasoned:
-        embedded = self.embed(batch)
-        factors = self.factors(batch, embedded)
-        sums = multi_hop(embedded.nodes, batch.edges, batch.edge_relation, factors, self.transforms)
-        sums = sums.new_zeros(len(batch.options), sums.shape[1]).index_add(0, batch.node_option, sums)
-        total = 1 + sums[:, 0]  # "no path" has attention 1, so that weak paths count for little
-        message = sums[:, 1:] / total[:, None]
-        scores = self.verdict(total.log(), torch.cat([message, message * embedded.statements], 1))
-        return Reasoned(scores, attention(batch, factors) / total[batch.path_option])
+        statements, nodes, edges = self.embed(batch)
+        asked = statements[batch.node_option]
+        starts, ends = positive(self.node_factors(torch.cat([nodes, nodes * asked], 1))).T
+        steps = self.edge_factors(torch.cat([edges, edges * asked[batch.edges[0]], *nodes[batch.edges]], 1))
+        factors = Factors(
+            starts * batch.is_start,
+            positive(steps.T),
+            positive(self.turns - 2),  # it starts out doubting long paths, of which there are many
+            ends * batch.is_end,
+            positive(self.transforms),
+        )
+        messages, readers = (
+            positive(self.message(nodes)),
+            self.reader(torch.cat([nodes, asked], 1)).softmax(1),
+        )
+        arrived = (multi_hop(messages, batch.edges, batch.edge_relation, factors) * readers).sum(1)
+        totals = arrived.new_ones(len(statements)).index_add(0, batch.node_option, arrived)  # 1 is "no path"
+        with torch.no_grad():
+            terms = (along_paths(messages, batch, factors) * readers[batch.path_ends[1]]).sum(1)
+        return Reasoned(self.scaled(totals.log()), terms / totals[batch.path_option])
 
 
 class Method(GraphLearner):

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import islice
 from typing import ClassVar
 
 import numpy as np
 from numpy.random import Generator
 from torch import Tensor, nn
 
+from kb.arrays import Array
 from kb.errors import InputError
 from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.items import Item
@@ -70,8 +70,15 @@ class TripleLearner(Learner):
             return [[] for _ in item.options]
         return [[match[0] for match in matches] for matches in self._corpus.search(item, count)]
 
+    def _judged(self, table: Array, sentences: list[str]) -> tuple[float, list[str]]:
+        """An option's score and evidence, from [contexts, 3] distances."""
+        order = np.argsort(table.prod(1), kind="stable")
+        counted = table[order[:1] if self.settings.ktl.contexts == "best" else order]
+        shown = "distances: context {:.3f}, question {:.3f}, option {:.3f}".format(*counted.mean(0))
+        return -float(counted.prod(1).mean()), [shown, *(sentences[at] for at in order if sentences)]
+
     def score(self, items: Sequence[Item]) -> list[Scored]:
-        """Less the product of the three distances, averaged over an option's contexts."""
+        """Minus the product of the three distances."""
         retrieved = list(map(self._retrieved, items))
         groups = [
             [Triple(context, item.question, option) for context in found or [item.context or item.question]]
@@ -79,12 +86,8 @@ class TripleLearner(Learner):
             for option, found in zip(item.options, sentences, strict=True)
         ]
         flat = self.distances([triple for group in groups for triple in group]).double().cpu().numpy()
-        stream, results = iter(np.split(flat, np.cumsum(list(map(len, groups)))[:-1])), []
+        tables, results = iter(np.split(flat, np.cumsum(list(map(len, groups)))[:-1])), []
         for sentences in retrieved:
-            tables = list(islice(stream, len(sentences)))
-            evidence = [
-                ["distances: context {:.3f}, question {:.3f}, option {:.3f}".format(*table.mean(0)), *found]
-                for table, found in zip(tables, sentences, strict=True)
-            ]
-            results.append(Scored(np.array([-table.prod(1).mean() for table in tables]), evidence))
+            scores, evidence = zip(*(self._judged(next(tables), found) for found in sentences), strict=True)
+            results.append(Scored(np.array(scores), list(evidence)))
         return results

@@ -43,6 +43,13 @@ def perceptron(inputs: int, hidden: int, outputs: int = 1) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
 
 
+def readout(hidden: int) -> nn.Sequential:
+    """From [options, 2 * hidden] to a score, which is at first the same for all."""
+    layers = perceptron(2 * hidden, hidden).append(nn.Flatten(0))
+    nn.init.zeros_(layers.get_parameter("2.weight"))
+    return layers
+
+
 class Reasoner(nn.Module):
     """`forward` takes `Subgraphs`, and returns what it `Reasoned`."""
 
@@ -50,18 +57,14 @@ class Reasoner(nn.Module):
         super().__init__()
         self.embed = Embedder(width, relations, settings)
         self.trust = nn.Parameter(torch.ones(()))  # in the text model, while the reasoner learns
-        self.strength, self.out = (
-            nn.Parameter(torch.zeros(())),
-            perceptron(2 * settings.hidden, settings.hidden),
-        )
-        nn.init.zeros_(self.out.get_parameter("2.weight"))
+        self.strength = nn.Parameter(torch.zeros(()))
 
-    def verdict(self, support: Tensor, summary: Tensor) -> Tensor:
-        """A score from the log of an option's total attention, and [options, 2 * hidden] of what it found.
+    def scaled(self, support: Tensor) -> Tensor:
+        """A score from the log of an option's total attention.
 
-        It starts near zero. Noise there would teach attention to shut every path, never to open again.
+        It starts small. Noise there would teach attention to shut every path, never to open again.
         """
-        return (5 * self.strength - 2).exp() * support + self.out(summary)[:, 0]  # type: ignore[no-any-return]
+        return (5 * self.strength - 2).exp() * support
 
 
 class GraphLearner(text.Method):
@@ -112,11 +115,11 @@ class GraphLearner(text.Method):
     def reason(self, items: Sequence[Item], batch: Subgraphs) -> Reasoned:
         return self.reasoner(batch)  # type: ignore[no-any-return]
 
-    def _reasoned(self, items: Sequence[Item], paths: Sequence[Array]) -> Reasoned:
+    def reasoned(self, items: Sequence[Item], paths: Sequence[Array]) -> Reasoned:
         return self.reason(items, collate(self.concepts, self.vectors, items, paths))
 
     def _graph_logits(self, items: Sequence[Item]) -> Tensor:
-        return by_item(self._reasoned(items, self.paths(items)).scores, items)
+        return by_item(self.reasoned(items, self.paths(items)).scores, items)
 
     def stages(self, train: Sequence[Item], valid: Sequence[Item]) -> list[Stage]:
         settings, seed, first = self.settings.graph, self.settings.seed, self.fine_tuning(train)
@@ -158,7 +161,7 @@ class GraphLearner(text.Method):
     def score(self, items: Sequence[Item], paths: Sequence[Array] | None = None) -> list[Scored]:
         """Probabilities. `paths` take the place of the extracted ones."""
         paths = paths or self.paths(items)
-        reasoned = self._reasoned(items, paths)
+        reasoned = self.reasoned(items, paths)
         logits = self.balance[0] * self.logits(items) + self.balance[1] * by_item(reasoned.scores, items)
         weights = iter(reasoned.weights.tolist())
         ranked = iter(
