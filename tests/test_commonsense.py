@@ -6,7 +6,9 @@ import subprocess
 import sys
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 import torch
@@ -15,9 +17,9 @@ transformers = pytest.importorskip("transformers")
 pytest.importorskip("sentence_transformers")
 
 from benchmarks.commonsense_speed import one_pass_each  # noqa: E402
-from metakbqa import InputError  # noqa: E402
+from metakbqa import InputError, config  # noqa: E402
 from metakbqa.commonsense import Accuracy, Chooser, Item, language_model, methods, read_items  # noqa: E402
-from metakbqa.commonsense.settings import Voters  # noqa: E402
+from metakbqa.commonsense.settings import Settings, Voters  # noqa: E402
 from metakbqa.commonsense.statements import rewrite  # noqa: E402
 
 TOE = Item(
@@ -190,6 +192,13 @@ def test_copa(write):
 def test_a_bad_item_is_named(write, record, message):
     with pytest.raises(InputError, match=f"a.jsonl:1: .*{message}"):
         read_items(write("a.jsonl", json.dumps(record)))
+
+
+def test_every_setting_is_documented_and_every_recipe_is_valid():
+    pages = "".join(page.read_text() for page in (Path(__file__).parent.parent / "docs").glob("commonsense*"))
+    assert [key for key in config.flatten(msgspec.to_builtins(Settings())) if f"`{key}`" not in pages] == []
+    for recipe in ("seqa", "ktl", "ams", "k-adapter", "kagnet", "hetero", "mhgrn"):
+        assert config.resolve(Settings(), recipe, None) != Settings()
 
 
 def test_the_interval():

@@ -6,6 +6,7 @@ import shutil
 import string
 from dataclasses import replace
 from itertools import pairwise, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from metakbqa.commonsense.learners import NAMES, mhgrn  # noqa: E402
 from metakbqa.commonsense.learning import loop  # noqa: E402
 from metakbqa.commonsense.learning.backbone import load_pretrained  # noqa: E402
 
+STORED = Path(__file__).parent / "stored"
 GRAPH_METHODS = ["kagnet", "hetero", "mhgrn"]
 HOMES = {
     "ocean": "fish whale crab shark squid seal",
@@ -301,6 +303,16 @@ def test_a_joint_encoding_trains_and_answers(fit, tmp_path):
     scores = run.ask("Where do fish live?", ["ocean", "farm"]).scores
     assert sum(scores) == pytest.approx(1)
     assert scores[0] != scores[1]
+
+
+@pytest.mark.parametrize("archive", sorted(STORED.glob("commonsense-*.tar.xz")), ids=lambda path: path.name)
+def test_stored_runs_of_every_format_version_answer_as_they_did(archive, tmp_path):
+    shutil.unpack_archive(archive, tmp_path, filter="data")
+    expected = json.loads((tmp_path / "scores.json").read_text())
+    assert len(expected) >= 8
+    for method, scores in expected.items():
+        (choice,) = load(tmp_path / method, {"device": "cpu"}).predict(ASKED[:1])
+        assert choice.scores == pytest.approx(scores, rel=1e-3)
 
 
 def test_the_commands_on_a_users_own_graph(cli, home, rivers, write, tmp_path):

@@ -53,7 +53,12 @@ class Choice:
         """Draws the options' subgraphs, as PNG, SVG or PDF."""
         from metakbqa.commonsense.plot import draw
 
-        draw(self, file)
+        if not self.paths:
+            raise InputError("only a run of a graph method, such as mhgrn, has a subgraph to draw")
+        headings = [
+            f"{score:.2f}  {text}" for score, text in zip(self.scores, self.item.options, strict=True)
+        ]
+        draw(file, self.item.text, list(zip(headings, self.paths, strict=True)), self.choice)
 
     def __repr__(self) -> str:
         lines = []

@@ -1,84 +1,74 @@
-"""Draws a choice's subgraph: the question's concepts on the left, and the options on the right."""
+"""Draws a choice's subgraphs: a band for each option, from the question's concepts to the option's."""
 
 import os
 import textwrap
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path as File
+from typing import Any
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from kb.atomic import atomic_file
 from kb.errors import InputError
+from metakbqa.commonsense.scored import Path
 from metakbqa.display import printable
-
-if TYPE_CHECKING:
-    from metakbqa.commonsense.chooser import Choice
 
 DRAWN = 4  # of an option's paths
 FORMATS = ("png", "svg", "pdf")
-CHOSEN, OTHER = "#1a7f37", "#6e7781"
-Node = tuple[int, str, int]  # its column, its label, and the option that it belongs to or -1
-
-
-def _edges(choice: "Choice") -> tuple[dict[tuple[Node, Node], dict[str, float]], list[Node]]:
-    """The weight of each relation between two nodes, and the options' own nodes."""
-    last = max([len(path.steps) for paths in choice.paths for path in paths[:DRAWN]], default=1)
-    edges: dict[tuple[Node, Node], dict[str, float]] = {}
-    options = []
-    for at, paths in enumerate(choice.paths):
-        options.append((last + 1, f"{choice.item.options[at]} ({choice.scores[at]:.2f})", at))
-        for path in paths[:DRAWN]:
-            node = (0, path.steps[0].ends[0], -1)
-            for hop, step in enumerate(path.steps, 1):
-                reached = (last if hop == len(path.steps) else hop, step.ends[1], at)
-                relation = f"← {step.relation}" if step.backwards else f"{step.relation} →"
-                weights = edges.setdefault((node, reached), {})
-                weights[relation], node = weights.get(relation, 0) + path.weight, reached
-            edges[node, options[-1]] = {}
-    return edges, options
+CHOSEN, OTHER = "#1a7f37", "#57606a"
+_TEXT: dict[str, Any] = {"ha": "center", "va": "center", "parse_math": False}
 
 
 def _wrapped(text: str, width: int) -> str:
     return textwrap.fill(printable(text), width, max_lines=3)
 
 
-def draw(choice: "Choice", file: str | os.PathLike[str]) -> None:
-    file = Path(file).expanduser()
+def _node(axes: Axes, x: float, y: float, label: str, colour: str, fill: str = "white") -> None:
+    box = {"boxstyle": "round", "facecolor": fill, "edgecolor": colour}
+    axes.text(x, y, _wrapped(label, 20), size=9, bbox=box, **_TEXT)
+
+
+def _band(axes: Axes, paths: Sequence[Path], colour: str) -> None:
+    """Each path has a row of its own, and bends to the ends that it shares with others."""
+    starts: dict[str, int] = {}
+    ends: dict[str, int] = {}
+    for row, path in enumerate(paths):
+        first = starts.setdefault(path.steps[0].ends[0], row)
+        last = ends.setdefault(path.steps[-1].ends[1], row)
+        width = 0.6 + 5 * path.weight
+        axes.plot([0, 0.13, 0.87, 1], [first, row, row, last], color=colour, linewidth=width, alpha=0.6)
+        stops = [0.1 + 0.8 * at / len(path.steps) for at in range(len(path.steps) + 1)]
+        for step, (left, right) in zip(path.steps, pairwise(stops), strict=True):
+            relation = f"← {step.relation}" if step.backwards else f"{step.relation} →"
+            axes.text((left + right) / 2, row - 0.27, printable(relation), size=8, color=colour, **_TEXT)
+        for step, x in zip(path.steps[:-1], stops[1:], strict=False):
+            _node(axes, x, row, step.ends[1], colour)
+        axes.text(0.85, row - 0.27, f"{path.weight:.2f}", size=8, color=colour, **_TEXT)
+    for x, nodes, fill in ((0, starts, "#ddf4ff"), (1, ends, "#fff8c5")):
+        for label, row in nodes.items():
+            _node(axes, x, row, label, colour, fill)
+    if not paths:
+        axes.text(0.5, 0, "no path", color=colour, **_TEXT)
+    axes.set(xlim=(-0.1, 1.1), ylim=(max(1, len(paths)) - 0.4, -0.7))
+    axes.set_axis_off()
+
+
+def draw(
+    file: str | os.PathLike[str], title: str, options: Sequence[tuple[str, Sequence[Path]]], chosen: int
+) -> None:
+    """Each option is its heading and its paths, best first."""
+    file = File(file).expanduser()
     if (suffix := file.suffix.lower()[1:]) not in FORMATS:
         raise InputError(f"{file}: a plot's name ends in .png, .svg or .pdf")
-    if not choice.paths:
-        raise InputError("only a run of a graph method, such as mhgrn, has a subgraph to draw")
-    edges, options = _edges(choice)
-    nodes = list(dict.fromkeys([*options, *(node for edge in edges for node in edge)]))
-    places: dict[Node, tuple[float, float]] = {}
-    for column in {node[0] for node in nodes}:
-        held = [node for node in nodes if node[0] == column]
-        for node in held:  # each option has a band of the height, and the question has all of it
-            band = [other for other in held if other[2] == node[2]]
-            inside = (band.index(node) + 0.5) / len(band)
-            places[node] = column, -(inside * len(options) if node[2] < 0 else node[2] + inside)
-
-    figure = Figure((3.2 * (options[0][0] + 1), 1 + 1.7 * len(options)), layout="constrained")
-    axes = figure.subplots()
-    style: dict[str, Any] = {"ha": "center", "va": "center", "parse_math": False}
-    for (start, end), weights in edges.items():
-        (x0, y0), (x1, y1) = places[start], places[end]
-        colour = CHOSEN if end[2] == choice.choice else OTHER
-        width = 0.6 + 5 * min(1, sum(weights.values()))
-        axes.plot([x0, x1], [y0, y1], "-" if weights else ":", color=colour, linewidth=width, alpha=0.55)
-        box = {"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.85}
-        share = 1 - 0.4 / (x1 - x0)  # near the end, where the lines have spread
-        label = "\n".join(map(printable, weights))
-        axes.text(
-            x0 + share * (x1 - x0), y0 + share * (y1 - y0), label, size=7, color=colour, bbox=box, **style
-        )
-    for node, (x, y) in places.items():
-        colour = CHOSEN if node[2] == choice.choice else OTHER
-        box = {"boxstyle": "round", "facecolor": "#ddf4ff" if node[2] < 0 else "white", "edgecolor": colour}
-        weight = "bold" if node in options else "normal"
-        axes.text(x, y, _wrapped(node[1], 24), size=9, weight=weight, bbox=box, **style)
-    axes.set(xlim=(-0.4, options[0][0] + 0.4), ylim=(-len(options), 0))
-    axes.set_title(_wrapped(choice.item.text, 100), parse_math=False)
-    axes.set_axis_off()
+    rows = [max(1, len(paths[:DRAWN])) for _, paths in options]
+    figure = Figure((10, 0.8 + 0.45 * (sum(rows) + len(rows))), layout="constrained")
+    figure.suptitle(_wrapped(title, 100), parse_math=False)
+    bands = figure.subplots(len(options), height_ratios=rows)
+    for at, (axes, (heading, paths)) in enumerate(zip(bands, options, strict=True)):
+        colour = CHOSEN if at == chosen else OTHER
+        axes.set_title(_wrapped(heading, 100), loc="left", color=colour, weight="bold", parse_math=False)
+        _band(axes, paths[:DRAWN], colour)
     with atomic_file(file) as out:
         figure.savefig(out, format=suffix, dpi=110)
