@@ -86,7 +86,7 @@ def measure(chooser: Chooser, items: Sequence[Item], wordnet: Path | None) -> tu
         choices.append(best(item.options, both.scores))
         changed += best(both.item.options[-size:], both.scores[-size:]) != choices[-1]
     figures = Accuracy.of(items, choices).record() | {"seconds": round(seconds)}
-    return figures | ({"changed": changed} if wordnet else {}), np.equal(choices, [i.label for i in items])
+    return figures | ({"changed": changed} if wordnet else {}), np.array(choices) == [i.label for i in items]
 
 
 def remembering() -> Chooser:
