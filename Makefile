@@ -16,7 +16,10 @@ test: lint wheel
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	rm -rf build/typed && mkdir -p build/typed  # mypy needs the wheel's layout
+	cp -Rp metakbqa benchmarks examples scripts train_meta.py pyproject.toml build/typed
+	cp -Rp configs envs kb build/typed/metakbqa
+	cd build/typed && ../../$(BIN)/mypy
 
 wheel: $(READY)
 	$(BIN)/python scripts/check_wheel.py

@@ -17,10 +17,10 @@ import numpy as np
 
 from benchmarks.accuracy import Bench
 from benchmarks.baselines import Nsm, cipitr
-from kb.arrays import Array
 from metakbqa import Question, Report, config, evaluation
-from metakbqa.answering import Answerer
+from metakbqa.answering.answerer import Answerer
 from metakbqa.garbage import rare_collections
+from metakbqa.kb.arrays import Array
 from metakbqa.linking.linker import Linker
 from metakbqa.retrieval.pool import Pool
 from metakbqa.training.loop import Stage, Trainer, stages

@@ -5,9 +5,9 @@ Each keeps its paper's training signal, on our network, masks and executor. Neit
 
 import numpy as np
 
-from envs.moves import Node, Tree
-from envs.rewards import reward
-from kb.arrays import Array
+from metakbqa.envs.moves import Node, Tree
+from metakbqa.envs.rewards import reward
+from metakbqa.kb.arrays import Array
 from metakbqa.model.decoding import beam_search, rollouts
 from metakbqa.model.forest import Forest
 from metakbqa.model.lessons import Lessons

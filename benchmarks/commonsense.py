@@ -18,10 +18,10 @@ from typing import Any
 import numpy as np
 
 from benchmarks.workbench import timed
-from kb.arrays import Array
 from metakbqa.commonsense import Accuracy, Chooser, Item, load, read_items
 from metakbqa.commonsense.chooser import best
 from metakbqa.commonsense.methods import METHODS
+from metakbqa.kb.arrays import Array
 from metakbqa.linking.english import SMALL_TALK
 
 SAMPLE = 500

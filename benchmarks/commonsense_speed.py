@@ -17,7 +17,6 @@ import numpy as np
 import torch
 
 from benchmarks.workbench import Figures, timed
-from kb.arrays import Array
 from metakbqa.commonsense import Chooser, Item, read_items
 from metakbqa.commonsense.knowledge.graph import Concepts
 from metakbqa.commonsense.knowledge.paths import all_paths, paths_of
@@ -26,6 +25,7 @@ from metakbqa.commonsense.language_model import LanguageModel
 from metakbqa.commonsense.learners.mhgrn import Factors, multi_hop
 from metakbqa.commonsense.settings import Reasoning
 from metakbqa.commonsense.statements import rewrite
+from metakbqa.kb.arrays import Array
 
 
 @torch.no_grad()

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from envs.environment import ProgramVectorEnv
-from kb.arrays import Array
 from metakbqa import config
+from metakbqa.envs.environment import ProgramVectorEnv
+from metakbqa.kb.arrays import Array
 from metakbqa.model.adaptation import Shift
 from metakbqa.model.decoding import rollouts
 from metakbqa.model.features import SYMBOLS

@@ -7,10 +7,10 @@ import numpy as np
 
 import metakbqa
 from benchmarks.workbench import Figures, Workbench, best, command, timed
-from kb.arrays import Array
 from metakbqa.data.question import write_questions
 from metakbqa.data.splits import Splits
 from metakbqa.garbage import rare_collections
+from metakbqa.kb.arrays import Array
 
 
 def adaptation(bench: Workbench, sample: int = 100) -> Figures:
@@ -18,7 +18,7 @@ def adaptation(bench: Workbench, sample: int = 100) -> Figures:
     import torch
 
     from benchmarks import plain
-    from envs.moves import Tree
+    from metakbqa.envs.moves import Tree
     from metakbqa.model.adaptation import Shift
     from metakbqa.model.decoding import bare, beam_search
     from metakbqa.retrieval.retriever import profile

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from benchmarks.workbench import Figures, Workbench, best, command, python, timed
-from envs.actions import Program
-from envs.executor import execute, to_sparql
-from envs.graph import Graph
-from envs.state import Phase, State
-from kb.export import ntriples
-from kb.store import ANY, Store
-from kb.terms import term
 from metakbqa import Interpreter, open_kb
+from metakbqa.envs.actions import Program
+from metakbqa.envs.executor import execute, to_sparql
+from metakbqa.envs.graph import Graph
+from metakbqa.envs.state import Phase, State
+from metakbqa.kb.export import ntriples
+from metakbqa.kb.store import ANY, Store
+from metakbqa.kb.terms import term
 
 
 def _programs(bench: Workbench, interpreter: Interpreter) -> list[Program]:
@@ -58,7 +58,7 @@ def vector_env(bench: Workbench, size: int = 256, steps: int = 300) -> Figures:
     """A random legal policy on 100 questions: a first pass with cold tables, then the same pass again."""
     from gymnasium.vector import SyncVectorEnv
 
-    from envs.environment import ProgramEnv, ProgramVectorEnv
+    from metakbqa.envs.environment import ProgramEnv, ProgramVectorEnv
     from metakbqa.gym import problems
 
     graph, chosen = problems(bench.kb, bench.questions, "test", 100)

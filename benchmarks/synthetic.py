@@ -18,16 +18,16 @@ from random import Random
 
 import numpy as np
 
-from envs import actions
-from envs.actions import Action, Program
-from envs.executor import execute, value
-from envs.graph import Graph
-from kb.arrays import Array, distinct
-from kb.opening import import_kb
-from kb.store import Store
 from metakbqa.data import cqa
 from metakbqa.data.phrasing import Hop
 from metakbqa.data.sampling import NoLuck, Sampler
+from metakbqa.envs import actions
+from metakbqa.envs.actions import Action, Program
+from metakbqa.envs.executor import execute, value
+from metakbqa.envs.graph import Graph
+from metakbqa.kb.arrays import Array, distinct
+from metakbqa.kb.opening import import_kb
+from metakbqa.kb.store import Store
 
 ENTITIES, TRIPLES, QUESTIONS = 12_800_000, 21_200_000, 944_000
 RELATIONS, TYPES, PARAPHRASES = 567, 3_000, 24

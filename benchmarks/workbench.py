@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import metakbqa
-from kb.opening import BUILT_IN
+from metakbqa.kb.opening import BUILT_IN
 
 T = TypeVar("T")
 Figures = dict[str, float]

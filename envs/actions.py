@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from envs.graph import Graph
-from envs.sparql import Query
-from envs.state import ExecutionError, Phase, State, holds, set_of, union
-from kb.arrays import Array, among, run_starts
-from kb.values import YEAR, Kind, read_date
+from metakbqa.envs.graph import Graph
+from metakbqa.envs.sparql import Query
+from metakbqa.envs.state import ExecutionError, Phase, State, holds, set_of, union
+from metakbqa.kb.arrays import Array, among, run_starts
+from metakbqa.kb.values import YEAR, Kind, read_date
 
 
 class Arg(Enum):

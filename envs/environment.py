@@ -8,12 +8,12 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from envs.episodes import Episodes
-from envs.graph import Graph
-from envs.moves import Node
-from envs.problem import Problem
-from envs.tokens import NAMES, spell
-from kb.arrays import Array
+from metakbqa.envs.episodes import Episodes
+from metakbqa.envs.graph import Graph
+from metakbqa.envs.moves import Node
+from metakbqa.envs.problem import Problem
+from metakbqa.envs.tokens import NAMES, spell
+from metakbqa.kb.arrays import Array
 
 _ONLY = np.zeros(1, np.int64)
 _DRAWS = 64  # questions drawn at a time, since one call to a generator costs as much as a step

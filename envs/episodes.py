@@ -9,16 +9,16 @@ from collections.abc import Sequence
 import numpy as np
 from gymnasium import spaces
 
-from envs.executor import value
-from envs.graph import Graph
-from envs.moves import Node, Tree
-from envs.problem import MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES, Problem
-from envs.rewards import reward
-from envs.state import Phase
-from envs.syntax import Syntax
-from envs.tokens import FIRST_POINTER, MAX_TOKENS, NAMES, spell
-from kb.arrays import Array
-from kb.errors import InputError
+from metakbqa.envs.executor import value
+from metakbqa.envs.graph import Graph
+from metakbqa.envs.moves import Node, Tree
+from metakbqa.envs.problem import MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES, Problem
+from metakbqa.envs.rewards import reward
+from metakbqa.envs.state import Phase
+from metakbqa.envs.syntax import Syntax
+from metakbqa.envs.tokens import FIRST_POINTER, MAX_TOKENS, NAMES, spell
+from metakbqa.kb.arrays import Array
+from metakbqa.kb.errors import InputError
 
 CACHE_BYTES = 256 << 20
 _ROW_BYTES, _MOVE_BYTES = 5 * len(NAMES) + 300, 900

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from envs import actions
-from envs.actions import Arg, Program
-from envs.executor import trace
-from envs.graph import Graph
-from envs.state import State
-from kb.arrays import among, distinct
+from metakbqa.envs import actions
+from metakbqa.envs.actions import Arg, Program
+from metakbqa.envs.executor import trace
+from metakbqa.envs.graph import Graph
+from metakbqa.envs.state import State
+from metakbqa.kb.arrays import among, distinct
 
 Triple = tuple[int, int, int]  # subject, the relation's node, object
 

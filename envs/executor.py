@@ -1,10 +1,10 @@
 """Runs programs, and translates them to SPARQL."""
 
-from envs.actions import Action, Program
-from envs.graph import Graph
-from envs.sparql import MAX_NESTING, Query
-from envs.state import ExecutionError, Phase, State
-from kb.store import Store
+from metakbqa.envs.actions import Action, Program
+from metakbqa.envs.graph import Graph
+from metakbqa.envs.sparql import MAX_NESTING, Query
+from metakbqa.envs.state import ExecutionError, Phase, State
+from metakbqa.kb.store import Store
 
 Value = list[str] | list[bool] | int | float | None
 

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from envs.state import ExecutionError, Table
-from kb.arrays import Array, distinct, run_starts
-from kb.store import ANY, Store
-from kb.values import Kind
+from metakbqa.envs.state import ExecutionError, Table
+from metakbqa.kb.arrays import Array, distinct, run_starts
+from metakbqa.kb.store import ANY, Store
+from metakbqa.kb.values import Kind
 
 CACHE_BYTES = 256 << 20  # for each of selections, tables and values
 _ENTRY_BYTES = 400

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from envs import actions
-from envs.actions import Action, Arg, Definition, Program
-from envs.graph import Graph
-from envs.problem import Candidate, Problem
-from envs.rules import PLAUSIBLE, Picks, one_each, rules_for
-from envs.state import ExecutionError, Phase, State
-from kb.store import ANY
-from kb.values import Kind
+from metakbqa.envs import actions
+from metakbqa.envs.actions import Action, Arg, Definition, Program
+from metakbqa.envs.graph import Graph
+from metakbqa.envs.problem import Candidate, Problem
+from metakbqa.envs.rules import PLAUSIBLE, Picks, one_each, rules_for
+from metakbqa.envs.state import ExecutionError, Phase, State
+from metakbqa.kb.store import ANY
+from metakbqa.kb.values import Kind
 
 MAX_STEPS = 14
 _ENDINGS = (Phase.SET, Phase.BOOLEANS)

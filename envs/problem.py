@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from envs.rewards import Gold
+from metakbqa.envs.rewards import Gold
 
 MAX_WORDS = 200
 MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES, MAX_CONSTANTS = 24, 12, 12, 4

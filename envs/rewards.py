@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from envs.state import Phase, State
-from kb.arrays import Array, among, distinct
-from kb.labels import LabelIndex
-from kb.store import NOTHING, Store
-from kb.values import Kind, read_number
+from metakbqa.envs.state import Phase, State
+from metakbqa.kb.arrays import Array, among, distinct
+from metakbqa.kb.labels import LabelIndex
+from metakbqa.kb.store import NOTHING, Store
+from metakbqa.kb.values import Kind, read_number
 
 Known = Sequence[str] | Sequence[bool] | int | float
 TOLERANCE = 1e-6  # relative, for sums and averages; whole numbers must be equal

@@ -12,15 +12,15 @@ from functools import cache, lru_cache
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from envs import actions
-from envs.actions import ACTIONS, COMPARISONS, OPERATORS, Arg, Definition
-from envs.problem import CONFIDENT, Candidate
-from envs.state import Phase, holds
-from kb.store import ANY
-from kb.values import Kind
+from metakbqa.envs import actions
+from metakbqa.envs.actions import ACTIONS, COMPARISONS, OPERATORS, Arg, Definition
+from metakbqa.envs.problem import CONFIDENT, Candidate
+from metakbqa.envs.state import Phase, holds
+from metakbqa.kb.store import ANY
+from metakbqa.kb.values import Kind
 
 if TYPE_CHECKING:
-    from envs.moves import Node, Tree
+    from metakbqa.envs.moves import Node, Tree
 
 MAX_HOPS = 3
 PLAUSIBLE = 0.25  # the score from which a linked relation may be tried where it has no edge

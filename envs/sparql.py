@@ -7,10 +7,10 @@ variables, so a set can appear twice in one query.
 from collections.abc import Callable
 from itertools import count
 
-from envs.state import ExecutionError
-from kb.store import ANY, Store
-from kb.terms import RDF, RDFS, SKOS, SUBCLASS, VALUE, quoted, term
-from kb.values import DATE_TYPES, XSD, Kind
+from metakbqa.envs.state import ExecutionError
+from metakbqa.kb.store import ANY, Store
+from metakbqa.kb.terms import RDF, RDFS, SKOS, SUBCLASS, VALUE, quoted, term
+from metakbqa.kb.values import DATE_TYPES, XSD, Kind
 
 Pattern = Callable[[str], str]
 MAX_NESTING = 200  # each action wraps the pattern before it

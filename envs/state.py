@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.arrays import Array, distinct
-from kb.errors import InputError
-from kb.store import NOTHING
+from metakbqa.kb.arrays import Array, distinct
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.store import NOTHING
 
 
 class ExecutionError(InputError):

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from envs.actions import ACTIONS, COMPARISONS, Action, Arg, Definition, Program, compare
-from kb.errors import InputError, suggestion
-from kb.labels import LabelIndex
-from kb.store import ANY, Store
-from kb.text import default_label, in_words, search_key
-from kb.values import DAY, Kind, read_number
+from metakbqa.envs.actions import ACTIONS, COMPARISONS, Action, Arg, Definition, Program, compare
+from metakbqa.kb.errors import InputError, suggestion
+from metakbqa.kb.labels import LabelIndex
+from metakbqa.kb.store import ANY, Store
+from metakbqa.kb.text import default_label, in_words, search_key
+from metakbqa.kb.values import DAY, Kind, read_number
 
 MAX_CHARACTERS, MAX_ACTIONS = 100_000, 1_000
 _SPELLINGS = {name.lower(): name for name in [*ACTIONS, *COMPARISONS]} | {

@@ -1,8 +1,8 @@
 """The fixed vocabulary in which an agent spells its moves: an action, then a pointer an argument."""
 
-from envs.actions import ACTIONS, COMPARISONS, Arg
-from envs.moves import MAX_STEPS, Node
-from envs.problem import MAX_CONSTANTS, MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES
+from metakbqa.envs.actions import ACTIONS, COMPARISONS, Arg
+from metakbqa.envs.moves import MAX_STEPS, Node
+from metakbqa.envs.problem import MAX_CONSTANTS, MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES
 
 NAMES = [
     "Stop",

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kb.atomic import atomic_folder
-from kb.errors import InputError
+from metakbqa.kb.atomic import atomic_folder
+from metakbqa.kb.errors import InputError
 
 Array = NDArray[Any]
 MANIFEST = "manifest.json"

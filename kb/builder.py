@@ -11,12 +11,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kb.arrays import Array, ArrayWriter, among, distinct, offsets_of, run_starts, spans, write_arrays
-from kb.errors import InputError
-from kb.store import KIND, VERSION
-from kb.terms import SUBCLASS
-from kb.text import LITERAL, default_label, search_key
-from kb.values import DAY, NUMBER, Kind, value_of
+from metakbqa.kb.arrays import (
+    Array,
+    ArrayWriter,
+    among,
+    distinct,
+    offsets_of,
+    run_starts,
+    spans,
+    write_arrays,
+)
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.store import KIND, VERSION
+from metakbqa.kb.terms import SUBCLASS
+from metakbqa.kb.text import LITERAL, default_label, search_key
+from metakbqa.kb.values import DAY, NUMBER, Kind, value_of
 
 BATCH = 200_000
 

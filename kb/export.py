@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from kb.atomic import atomic_file
-from kb.errors import InputError
-from kb.store import MEMO, Store
-from kb.terms import RDF, RDFS, SKOS, VALUE, quoted, term
-from kb.values import XSD, Kind
+from metakbqa.kb.atomic import atomic_file
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.store import MEMO, Store
+from metakbqa.kb.terms import RDF, RDFS, SKOS, VALUE, quoted, term
+from metakbqa.kb.values import XSD, Kind
 
 
 def ntriples(kb: Store) -> Iterator[str]:

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
-from kb.errors import InputError
+from metakbqa.kb.errors import InputError
 
 MAX_ARCHIVE_DEPTH = 4
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from kb.builder import Builder
-from kb.errors import InputError
-from kb.files import Entry, entries
-from kb.options import ImportOptions
-from kb.rdf import FORMATS, RdfReader
-from kb.triples import Sorter, read_delimited
-from kb.wikidata import FACTS, read_wikidata
+from metakbqa.kb.builder import Builder
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.files import Entry, entries
+from metakbqa.kb.options import ImportOptions
+from metakbqa.kb.readers.delimited import Sorter, read_delimited
+from metakbqa.kb.readers.rdf import FORMATS, RdfReader
+from metakbqa.kb.readers.wikidata import FACTS, read_wikidata
 
 log = logging.getLogger("metakbqa")
 DELIMITED = (".csv", ".tsv", ".tab", ".txt")

@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from kb.arrays import Strings
-from kb.store import MEMO, Store
-from kb.text import search_key
+from metakbqa.kb.arrays import Strings
+from metakbqa.kb.store import MEMO, Store
+from metakbqa.kb.text import search_key
 
 SCAN_KEYS = 300_000  # an index up to this size is scanned whole for typos and for last words
 NEARBY_KEYS = 3_000  # a larger one only around the place where the text would sort

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from platformdirs import user_cache_path
 
-from kb.arrays import MANIFEST
-from kb.errors import InputError
-from kb.files import files_under
-from kb.options import ImportOptions
-from kb.store import VERSION, Store
+from metakbqa.kb.arrays import MANIFEST
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.files import files_under
+from metakbqa.kb.options import ImportOptions
+from metakbqa.kb.store import VERSION, Store
 
 if TYPE_CHECKING:
     from rdflib import Graph
@@ -33,7 +33,7 @@ def _locked_build(sources: Sequence[Path], out: Path, options: ImportOptions, re
     """Builds unless another process has meanwhile, and says whether it did."""
     from filelock import FileLock
 
-    from kb.importer import build_store
+    from metakbqa.kb.importer import build_store
 
     locks = cache_folder() / "locks"
     locks.mkdir(parents=True, exist_ok=True)

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.arrays import Array, ArrayFolder, Strings, among, distinct, spans
-from kb.text import default_label, lexical_form
-from kb.values import Kind
+from metakbqa.kb.arrays import Array, ArrayFolder, Strings, among, distinct, spans
+from metakbqa.kb.text import default_label, lexical_form
+from metakbqa.kb.values import Kind
 
 KIND, VERSION = "KB store", 1
 ANY = -2  # the type `*`

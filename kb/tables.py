@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from kb.errors import InputError
-from kb.files import Entry
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.files import Entry
 
 SEPARATORS = "\t,;|"
 SAMPLE_ROWS = 200

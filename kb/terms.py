@@ -4,8 +4,8 @@ import json
 import re
 from urllib.parse import quote
 
-from kb.text import LITERAL
-from kb.values import XSD
+from metakbqa.kb.text import LITERAL
+from metakbqa.kb.values import XSD
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"

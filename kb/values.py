@@ -4,7 +4,7 @@ import math
 import re
 from enum import IntEnum
 
-from kb.text import LITERAL
+from metakbqa.kb.text import LITERAL
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"

@@ -1,19 +1,24 @@
 """Few-shot question answering over knowledge bases, learned from answers alone."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kb.errors import InputError
-    from kb.opening import import_kb, open_kb
-    from kb.options import ImportOptions
-    from metakbqa.answer import Answer
+    from metakbqa.answering.answer import Answer
+    from metakbqa.answering.evaluation import Report
+    from metakbqa.answering.run import Run, load
     from metakbqa.data.generator import generate
     from metakbqa.data.question import Question
-    from metakbqa.evaluation import Report
+    from metakbqa.kb.errors import InputError
+    from metakbqa.kb.opening import import_kb, open_kb
+    from metakbqa.kb.options import ImportOptions
     from metakbqa.programs import Interpreter
-    from metakbqa.run import Run, load
     from metakbqa.training.pipeline import train
+
+# In a checkout, kb/, envs/ and configs/ lie beside this folder. The wheel has them inside it.
+if not Path(__path__[0], "kb").is_dir():
+    __path__.append(str(Path(__path__[0]).parent))
 
 __version__ = "0.1.0"
 __all__ = [
@@ -31,17 +36,17 @@ __all__ = [
     "train",
 ]
 _HOMES = {
-    "Answer": "metakbqa.answer",
-    "ImportOptions": "kb.options",
-    "InputError": "kb.errors",
+    "Answer": "metakbqa.answering.answer",
+    "ImportOptions": "metakbqa.kb.options",
+    "InputError": "metakbqa.kb.errors",
     "Interpreter": "metakbqa.programs",
     "Question": "metakbqa.data.question",
-    "Report": "metakbqa.evaluation",
-    "Run": "metakbqa.run",
+    "Report": "metakbqa.answering.evaluation",
+    "Run": "metakbqa.answering.run",
     "generate": "metakbqa.data.generator",
-    "import_kb": "kb.opening",
-    "load": "metakbqa.run",
-    "open_kb": "kb.opening",
+    "import_kb": "metakbqa.kb.opening",
+    "load": "metakbqa.answering.run",
+    "open_kb": "metakbqa.kb.opening",
     "train": "metakbqa.training.pipeline",
 }
 

@@ -10,8 +10,8 @@ import msgspec
 import yaml
 from msgspec import Meta, Struct
 
-from kb.errors import InputError, suggestion
-from kb.files import file_entry
+from metakbqa.kb.errors import InputError, suggestion
+from metakbqa.kb.files import file_entry
 
 Count = Annotated[int, Meta(ge=0)]
 Size = Annotated[int, Meta(ge=1)]

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from envs.executor import value
-from envs.state import Phase, State
-from kb.store import Store
+from metakbqa.envs.executor import value
+from metakbqa.envs.state import Phase, State
+from metakbqa.kb.store import Store
 
 SHOWN = 12  # of a long result's members
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -12,7 +12,7 @@ from filelock import FileLock
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn, TransferSpeedColumn
 
-from kb.errors import InputError
+from metakbqa.kb.errors import InputError
 
 HOST = "https://zenodo.org"
 TRIES, TIMEOUT = 5, 60

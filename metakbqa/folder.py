@@ -12,12 +12,12 @@ import msgspec
 import yaml
 from filelock import FileLock, Timeout
 
-from kb.arrays import read_stamped
-from kb.atomic import atomic_folder, write_atomically
-from kb.errors import InputError
-from kb.opening import open_kb
-from kb.store import Store
 from metakbqa.config import S, override, resolve
+from metakbqa.kb.arrays import read_stamped
+from metakbqa.kb.atomic import atomic_folder, write_atomically
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.opening import open_kb
+from metakbqa.kb.store import Store
 
 KIND, VERSION = "run", 1
 STAMP, CONFIG = "run.json", "config.yaml"

@@ -1,11 +1,11 @@
 """Runs the programs that users type."""
 
-from envs.actions import Program
-from envs.executor import Value, apply, to_sparql, value
-from envs.graph import Graph
-from envs.state import ExecutionError, State
-from envs.syntax import Syntax
-from kb.opening import Source, open_kb
+from metakbqa.envs.actions import Program
+from metakbqa.envs.executor import Value, apply, to_sparql, value
+from metakbqa.envs.graph import Graph
+from metakbqa.envs.state import ExecutionError, State
+from metakbqa.envs.syntax import Syntax
+from metakbqa.kb.opening import Source, open_kb
 
 
 class Interpreter:

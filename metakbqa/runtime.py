@@ -7,7 +7,7 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
-from kb.errors import InputError
+from metakbqa.kb.errors import InputError
 
 
 def choose_device(name: str) -> torch.device:

@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-from envs import actions
-from envs.moves import Node, Tree, worth
-from envs.rewards import Gold, is_right
-from envs.rules import MAX_HOPS, RANKING, skipped
-from envs.state import Phase
-from kb.arrays import among
+from metakbqa.envs import actions
+from metakbqa.envs.moves import Node, Tree, worth
+from metakbqa.envs.rewards import Gold, is_right
+from metakbqa.envs.rules import MAX_HOPS, RANKING, skipped
+from metakbqa.envs.state import Phase
+from metakbqa.kb.arrays import among
 
 MARGIN = 0.75  # how far below the best a rewarded program's merit may lie, and still be kept
 HOPELESS = 2.6  # and a prefix's, which may yet catch up

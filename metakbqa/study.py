@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from envs.actions import Program
-from envs.moves import Node, Tree
-from envs.problem import Problem
-from envs.rewards import Gold
 from metakbqa import config
 from metakbqa.data.question import Question
+from metakbqa.envs.actions import Program
+from metakbqa.envs.moves import Node, Tree
+from metakbqa.envs.problem import Problem
+from metakbqa.envs.rewards import Gold
 from metakbqa.linking.learning import Example
 from metakbqa.linking.linker import Hints, Linker
 from metakbqa.model.lessons import Taught

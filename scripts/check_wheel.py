@@ -9,6 +9,7 @@ import sys
 import sysconfig
 import tempfile
 import venv
+import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -35,7 +36,11 @@ def main(folder: Path) -> None:
     next(folder.glob("env/lib/*/site-packages")).joinpath("borrowed.pth").write_text(
         sysconfig.get_path("purelib")
     )
-    assert str(folder) in call(python, "-c", "import kb; print(kb.__file__)")
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        assert {name.split("/")[0] for name in wheel.namelist() if ".dist-info/" not in name} == {"metakbqa"}
+    for own in ("kb", "envs", "configs"):  # a user's modules of these names must not matter
+        (folder / f"{own}.py").write_text("raise SystemExit('the wrong module')")
+    assert str(folder) in call(python, "-c", "import metakbqa.gym; print(metakbqa.kb.__file__)")
     settings = (f"--set={setting}" for setting in QUICK.split())
     assert "Macro F1" in call(command, "train", "--config", "cqa", "--out", "run", *settings)
     assert "Lima" in call(command, "ask", "--run", "run", "What is the capital of Peru?")

@@ -6,7 +6,7 @@ import torch
 from hypothesis import HealthCheck, settings
 
 import metakbqa
-from envs.graph import Graph
+from metakbqa.envs.graph import Graph
 from metakbqa.linking.linker import Linker
 from metakbqa.terminal.cli import main
 

@@ -8,8 +8,8 @@ import msgspec
 import pytest
 
 import metakbqa
-from envs.problem import CONFIDENT
 from metakbqa import Question
+from metakbqa.envs.problem import CONFIDENT
 from metakbqa.linking.english import constants, numberless, plural
 
 

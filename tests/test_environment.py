@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from envs import episodes
-from envs.environment import ProgramEnv, ProgramVectorEnv
-from envs.moves import Tree
-from envs.syntax import Syntax
-from envs.tokens import TOKENS, spell
 from metakbqa import Question
 from metakbqa.config import Search
+from metakbqa.envs import episodes
+from metakbqa.envs.environment import ProgramEnv, ProgramVectorEnv
+from metakbqa.envs.moves import Tree
+from metakbqa.envs.syntax import Syntax
+from metakbqa.envs.tokens import TOKENS, spell
 from metakbqa.gym import ENV_ID
 from metakbqa.study import explore
 

@@ -8,17 +8,17 @@ import rdflib
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from envs.actions import ACTIONS, COMPARISONS, OPERATORS, Action, Arg
-from envs.evidence import supporting_triples
-from envs.executor import apply, execute, to_sparql, value
-from envs.rewards import gold_of, reward
-from envs.state import ExecutionError, Phase, State
-from kb.export import ntriples
-from kb.store import ANY
-from kb.terms import term
-from kb.values import Kind
 from metakbqa import InputError, Interpreter
 from metakbqa.data.splits import Splits
+from metakbqa.envs.actions import ACTIONS, COMPARISONS, OPERATORS, Action, Arg
+from metakbqa.envs.evidence import supporting_triples
+from metakbqa.envs.executor import apply, execute, to_sparql, value
+from metakbqa.envs.rewards import gold_of, reward
+from metakbqa.envs.state import ExecutionError, Phase, State
+from metakbqa.kb.export import ntriples
+from metakbqa.kb.store import ANY
+from metakbqa.kb.terms import term
+from metakbqa.kb.values import Kind
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import torch
 from conftest import TINY
 
 from benchmarks import plain
-from envs.moves import Tree
 from metakbqa import config
+from metakbqa.envs.moves import Tree
 from metakbqa.model.decoding import beam_search
 from metakbqa.model.forest import Forest
 from metakbqa.model.lessons import Lessons

@@ -11,8 +11,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from envs.actions import ACTIONS
 from metakbqa import config
+from metakbqa.envs.actions import ACTIONS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,23 +23,25 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    ("package", "forbidden"),
+    ("package", "ours", "forbidden"),
     [
-        ("kb", {"envs", "metakbqa", "torch", "gymnasium", "benchmarks"}),
-        ("envs", {"metakbqa", "torch", "benchmarks"}),
-        ("metakbqa", {"benchmarks", "pickle"}),
+        ("kb", {"kb"}, {"torch", "gymnasium"}),
+        ("envs", {"kb", "envs"}, {"torch"}),
+        ("metakbqa", None, set()),
     ],
 )
-def test_imports_run_one_way(package, forbidden):
+def test_imports_run_one_way(package, ours, forbidden):
     imported = set()
     for file in (ROOT / package).rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_text())):
             if isinstance(node, ast.Import):
-                imported |= {alias.name.split(".")[0] for alias in node.names}
+                imported |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom):
-                imported.add(node.module.split(".")[0])
-    assert "numpy" in imported
-    assert not imported & forbidden
+                imported |= {f"{node.module}.{alias.name}" for alias in node.names}
+    tops = {name.split(".")[0] for name in imported}
+    assert "numpy" in tops
+    assert not tops & {"benchmarks", "pickle", "kb", "envs", *forbidden}
+    assert not ours or {name.split(".")[1] for name in imported if name.startswith("metakbqa.")} == ours
 
 
 @pytest.fixture

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import metakbqa
-from kb.labels import LabelIndex
 from metakbqa import InputError, Question, config
 from metakbqa.data import cqa
 from metakbqa.data.audit import audit
 from metakbqa.data.splits import Splits, cut_valid, even_order
+from metakbqa.kb.labels import LabelIndex
 from metakbqa.retrieval.vectors import read_vectors
 
 ALIGNED = {

@@ -15,8 +15,8 @@ from conftest import RIVERS, TINY
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import metakbqa
-from kb import arrays
 from metakbqa import InputError
+from metakbqa.kb import arrays
 from metakbqa.training import loop
 from metakbqa.training.monitor import as_code
 

@@ -12,9 +12,9 @@ from conftest import RIVERS
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kb import labels
-from kb.export import export
 from metakbqa import ImportOptions, InputError, Interpreter, import_kb, open_kb
+from metakbqa.kb import labels
+from metakbqa.kb.export import export
 
 TURTLE = """@prefix : <http://example.org/> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from kb.errors import InputError
+from metakbqa.kb.errors import InputError
 
 if not all(map(find_spec, ["transformers", "sentence_transformers", "simplemma", "torch_geometric"])):
     raise InputError("commonsense questions need the extra: pip install 'metakbqa[commonsense]'")

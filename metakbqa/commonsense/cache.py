@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from kb.arrays import Array, ArrayFolder, write_arrays
-from kb.errors import InputError
-from kb.opening import cache_folder
+from metakbqa.kb.arrays import Array, ArrayFolder, write_arrays
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.opening import cache_folder
 
 KIND, VERSION = "cache entry", 1
 

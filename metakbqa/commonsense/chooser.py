@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from kb.errors import InputError, suggestion
 from metakbqa import config as configuration
 from metakbqa.commonsense.items import Data, Item, need_labels, read_items
 from metakbqa.commonsense.learners import NAMES
@@ -14,6 +13,7 @@ from metakbqa.commonsense.models import Models
 from metakbqa.commonsense.scored import Path, Scored
 from metakbqa.commonsense.settings import Settings
 from metakbqa.display import printable
+from metakbqa.kb.errors import InputError, suggestion
 from metakbqa.progress import track
 
 SHOWN = 3  # of an option's paths and sentences

@@ -9,10 +9,10 @@ from string import ascii_lowercase
 from typing import Any, TypeAlias
 from xml.etree import ElementTree
 
-from kb.errors import InputError
-from kb.files import Entry, file_entry
-from kb.tables import read_table
 from metakbqa.data.records import decode_json, items
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.files import Entry, file_entry
+from metakbqa.kb.tables import read_table
 
 MAX_OPTIONS, MAX_CHARACTERS = 26, 4_000
 _JSON, _TABLES = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv", ".xml")

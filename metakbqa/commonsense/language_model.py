@@ -15,8 +15,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kb.errors import InputError
 from metakbqa.commonsense.settings import Voters
+from metakbqa.kb.errors import InputError
 
 PACKED_TOKENS = 256  # attention costs the square of this
 PACKED_VOTERS = 96

@@ -5,11 +5,11 @@ from itertools import islice
 
 import numpy as np
 
-from kb.arrays import Array
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.models import Models
 from metakbqa.commonsense.scored import Scored
 from metakbqa.commonsense.statements import Statement, rewrite
+from metakbqa.kb.arrays import Array
 
 NEAREST = 3  # voters shown for an option
 WEIGHTS = {"cosine": 2.1, "pro-a": 0.1, "lift": 0.08}  # of `combined`; docs/commonsense.md says whence

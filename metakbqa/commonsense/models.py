@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from kb.arrays import Array
-from kb.errors import InputError
 from metakbqa.commonsense.language_model import LanguageModel
 from metakbqa.commonsense.settings import Settings
+from metakbqa.kb.arrays import Array
+from metakbqa.kb.errors import InputError
 from metakbqa.runtime import choose_device
 
 

@@ -10,10 +10,10 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from kb.atomic import atomic_file
-from kb.errors import InputError
 from metakbqa.commonsense.scored import Path
 from metakbqa.display import printable
+from metakbqa.kb.atomic import atomic_file
+from metakbqa.kb.errors import InputError
 
 DRAWN = 4  # of an option's paths
 FORMATS = ("png", "svg", "pdf")

@@ -7,7 +7,6 @@ from typing import Any
 
 import torch
 
-from kb.errors import InputError
 from metakbqa import config as configuration
 from metakbqa.commonsense.chooser import Accuracy, Chooser
 from metakbqa.commonsense.items import Item
@@ -17,6 +16,7 @@ from metakbqa.commonsense.learning.learner import Learner, learner_class, state_
 from metakbqa.commonsense.scored import Scored
 from metakbqa.commonsense.settings import Settings
 from metakbqa.folder import CONFIG, RunFolder
+from metakbqa.kb.errors import InputError
 from metakbqa.runtime import choose_device
 from metakbqa.training import checkpoints
 

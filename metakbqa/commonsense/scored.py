@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from kb.arrays import Array
+from metakbqa.kb.arrays import Array
 
 
 class Step(NamedTuple):

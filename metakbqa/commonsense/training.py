@@ -14,8 +14,6 @@ from typing import Any, NamedTuple
 import msgspec
 import torch
 
-from kb.arrays import ArrayFolder, write_arrays
-from kb.errors import InputError, suggestion
 from metakbqa import config as configuration
 from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.items import Data, Item, need_labels, read_items, split_files
@@ -28,6 +26,8 @@ from metakbqa.commonsense.methods import METHODS
 from metakbqa.commonsense.run import KIND, Run, finished, knowledge_in, load, new_learner
 from metakbqa.commonsense.settings import Settings
 from metakbqa.folder import CONFIG, RunFolder, lock, new_path
+from metakbqa.kb.arrays import ArrayFolder, write_arrays
+from metakbqa.kb.errors import InputError, suggestion
 from metakbqa.runtime import choose_device
 from metakbqa.training import checkpoints
 from metakbqa.training.monitor import Monitor

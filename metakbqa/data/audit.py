@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Sequence
 
-from envs.rewards import gold_of
-from kb.errors import InputError
-from kb.labels import LabelIndex
 from metakbqa.data.question import Question
+from metakbqa.envs.rewards import gold_of
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.labels import LabelIndex
 from metakbqa.linking.annotations import resolve, resolve_relation, resolve_type
 
 log = logging.getLogger("metakbqa")

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from kb.errors import InputError
-from kb.files import Entry
 from metakbqa.data.question import Known, Question
 from metakbqa.data.records import booleans, constant, items
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.files import Entry
 
 FIELD_FILE = re.compile(r"(qa_\d+)_(\w+)\.txt")
 OFFICIAL_TRAIN = "944K"

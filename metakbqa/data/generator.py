@@ -7,15 +7,6 @@ from functools import partial
 from pathlib import Path
 from random import Random
 
-from envs import actions
-from envs.actions import Arg, Program
-from envs.executor import execute, value
-from envs.graph import Graph
-from envs.state import Phase
-from kb.atomic import atomic_folder
-from kb.errors import InputError
-from kb.opening import Source, open_kb
-from kb.store import ANY, Store
 from metakbqa.data import cqa
 from metakbqa.data.phrasing import Phrasing
 from metakbqa.data.question import Question, write_questions
@@ -23,6 +14,15 @@ from metakbqa.data.records import read_answer
 from metakbqa.data.sampling import NoLuck, Sampler
 from metakbqa.data.templates import Worded
 from metakbqa.data.value_templates import ValueTemplates
+from metakbqa.envs import actions
+from metakbqa.envs.actions import Arg, Program
+from metakbqa.envs.executor import execute, value
+from metakbqa.envs.graph import Graph
+from metakbqa.envs.state import Phase
+from metakbqa.kb.atomic import atomic_folder
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.opening import Source, open_kb
+from metakbqa.kb.store import ANY, Store
 
 MULTI_HOP, VALUES = "Multi-hop", "Values"
 MAX_ANSWER = 3_000  # entities

@@ -3,9 +3,9 @@
 from random import Random
 from typing import NamedTuple
 
-from kb.store import ANY, Store
-from kb.text import in_words
 from metakbqa.data.lexicon import PARTICIPLES, PAST, SYNONYMS
+from metakbqa.kb.store import ANY, Store
+from metakbqa.kb.text import in_words
 from metakbqa.linking.english import plural
 
 _PREPOSITIONS = frozenset("in on at by to for from with of as after through into".split())

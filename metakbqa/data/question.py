@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from envs.problem import MAX_CONSTANTS, MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES, MAX_WORDS
-from kb.atomic import atomic_file
-from kb.errors import InputError
-from kb.text import WORD, fold
+from metakbqa.envs.problem import MAX_CONSTANTS, MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES, MAX_WORDS
+from metakbqa.kb.atomic import atomic_file
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.text import WORD, fold
 
 MAX_CHARACTERS = 2_000
 Ids = tuple[str, ...]

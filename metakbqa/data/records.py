@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
-from kb.errors import InputError
-from kb.files import Entry
-from kb.tables import read_table
-from kb.values import DAY, read_number
 from metakbqa.data.question import Known, Question
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.files import Entry
+from metakbqa.kb.tables import read_table
+from metakbqa.kb.values import DAY, read_number
 
 _FIELDS = ("question", "answer", "id", "entities", "relations", "types", "numbers", "category")
 _COLUMNS = {name: (name,) for name in _FIELDS} | {

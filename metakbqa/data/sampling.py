@@ -3,11 +3,11 @@
 from functools import cache
 from random import Random
 
-from envs.graph import Graph
-from kb.arrays import Array
-from kb.store import ANY
-from kb.values import Kind
 from metakbqa.data.phrasing import Hop
+from metakbqa.envs.graph import Graph
+from metakbqa.kb.arrays import Array
+from metakbqa.kb.store import ANY
+from metakbqa.kb.values import Kind
 
 
 class NoLuck(Exception):  # noqa: N818 (not an error: the generator just draws again)

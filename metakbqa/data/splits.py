@@ -9,10 +9,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from kb.errors import InputError
-from kb.files import Entry, entries
 from metakbqa.data import cqa, records
 from metakbqa.data.question import Question
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.files import Entry, entries
 
 Data: TypeAlias = str | os.PathLike[str] | Iterable[Question | Mapping[str, Any] | str]
 log = logging.getLogger("metakbqa")

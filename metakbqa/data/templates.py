@@ -1,10 +1,10 @@
 """The kinds of generated question. Each method draws a program, and words it."""
 
-from envs import actions
-from envs.actions import Action, Program
-from kb.store import ANY
 from metakbqa.data.phrasing import Hop, Phrasing, inflect
 from metakbqa.data.sampling import NoLuck, Sampler
+from metakbqa.envs import actions
+from metakbqa.envs.actions import Action, Program
+from metakbqa.kb.store import ANY
 from metakbqa.linking.english import number_word, plural
 
 Worded = tuple[str, Program]

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from envs import actions
-from envs.actions import Action, Program
-from kb.store import ANY
-from kb.text import in_words
-from kb.values import YEAR, Kind
 from metakbqa.data import lexicon
 from metakbqa.data.phrasing import Hop, Name
 from metakbqa.data.sampling import NoLuck
 from metakbqa.data.templates import BOUNDS, COUNT, Templates, Worded
+from metakbqa.envs import actions
+from metakbqa.envs.actions import Action, Program
+from metakbqa.kb.store import ANY
+from metakbqa.kb.text import in_words
+from metakbqa.kb.values import YEAR, Kind
 from metakbqa.linking.english import number_word
 
 _LARGER, _SMALLER = ("larger", "higher", "bigger", "greater"), ("smaller", "lower")

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from envs.problem import MAX_TYPES
-from kb.labels import LabelIndex
-from kb.store import Store
-from kb.text import WORD, fold
+from metakbqa.envs.problem import MAX_TYPES
+from metakbqa.kb.labels import LabelIndex
+from metakbqa.kb.store import Store
+from metakbqa.kb.text import WORD, fold
 from metakbqa.linking.sentence import Mention, Sentence, covered
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from kb.arrays import Array, among, distinct, offsets_of
+from metakbqa.kb.arrays import Array, among, distinct, offsets_of
 from metakbqa.linking.english import code, stem
 
 MAX_CLASSES = 600  # rarer relations or types are found by their labels alone

@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
-from envs.moves import Node
-from envs.problem import CONFIDENT, Candidate, Problem
-from kb.store import Unknown
 from metakbqa.data.question import Question
+from metakbqa.envs.moves import Node
+from metakbqa.envs.problem import CONFIDENT, Candidate, Problem
+from metakbqa.kb.store import Unknown
 from metakbqa.linking.english import SMALL_TALK, stem
 from metakbqa.linking.linker import Linker
 from metakbqa.linking.schema import content_words

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator
 from functools import lru_cache
 
-from kb.values import DAY
+from metakbqa.kb.values import DAY
 
 FUNCTION_WORDS = frozenset(
     "a an the of in on at by to for from with as and or is are was were be been has have had do does did "

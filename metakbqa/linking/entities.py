@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.arrays import Array
-from kb.labels import LabelIndex
-from kb.store import MEMO
-from kb.text import WORD, search_key
+from metakbqa.kb.arrays import Array
+from metakbqa.kb.labels import LabelIndex
+from metakbqa.kb.store import MEMO
+from metakbqa.kb.text import WORD, search_key
 from metakbqa.linking.english import FUNCTION_WORDS
 from metakbqa.linking.schema import Schema
 from metakbqa.linking.sentence import Mention, Sentence

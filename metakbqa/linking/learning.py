@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from envs.moves import Node
-from envs.problem import Candidate, Problem
-from kb.arrays import Array, ArrayFolder, write_arrays
-from kb.store import ANY
 from metakbqa.data.question import Question
+from metakbqa.envs.moves import Node
+from metakbqa.envs.problem import Candidate, Problem
+from metakbqa.kb.arrays import Array, ArrayFolder, write_arrays
+from metakbqa.kb.store import ANY
 from metakbqa.linking.classifiers import Lexicon, fit_logistic
 from metakbqa.linking.english import code
 from metakbqa.linking.linker import Hints, Knowledge, Linker

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.graph import Graph
-from envs.problem import (
+from metakbqa.data.question import Question
+from metakbqa.envs.graph import Graph
+from metakbqa.envs.problem import (
     CONFIDENT,
     ENTITY_WORD,
     MAX_CONSTANTS,
@@ -23,10 +24,9 @@ from envs.problem import (
     NUMBER_WORD,
     Problem,
 )
-from envs.rewards import Gold, gold_of
-from kb.arrays import Array
-from kb.labels import LabelIndex
-from metakbqa.data.question import Question
+from metakbqa.envs.rewards import Gold, gold_of
+from metakbqa.kb.arrays import Array
+from metakbqa.kb.labels import LabelIndex
 from metakbqa.linking import annotations, entities
 from metakbqa.linking.classifiers import Lexicon, grams, sigmoid
 from metakbqa.linking.english import code

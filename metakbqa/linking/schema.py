@@ -3,8 +3,8 @@
 from collections import defaultdict
 from functools import cached_property, lru_cache
 
-from kb.store import MEMO, Store
-from kb.text import default_label, in_words, search_key
+from metakbqa.kb.store import MEMO, Store
+from metakbqa.kb.text import default_label, in_words, search_key
 from metakbqa.linking.english import FUNCTION_WORDS, numberless, stem
 from metakbqa.linking.sentence import Mention, Sentence
 

@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple
 
-from envs.problem import CONFIDENT, ENTITY_WORD, NUMBER_WORD, TYPE_WORD, Candidate, Problem
-from kb.store import ANY
-from kb.text import WORD, fold
+from metakbqa.envs.problem import CONFIDENT, ENTITY_WORD, NUMBER_WORD, TYPE_WORD, Candidate, Problem
+from metakbqa.kb.store import ANY
+from metakbqa.kb.text import WORD, fold
 from metakbqa.linking import english
 
 _STAR = Candidate(ANY, 0, score=0.0, given=False)

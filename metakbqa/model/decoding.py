@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from envs.environment import ProgramVectorEnv
-from envs.moves import Node, Tree
-from kb.arrays import Array, offsets_of
+from metakbqa.envs.environment import ProgramVectorEnv
+from metakbqa.envs.moves import Node, Tree
+from metakbqa.kb.arrays import Array, offsets_of
 from metakbqa.model import noise
 from metakbqa.model.adaptation import Shift
 from metakbqa.model.features import describe_moves

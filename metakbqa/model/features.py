@@ -7,14 +7,14 @@ descriptions can be stored with a run and stay true when its KB is updated.
 import math
 from functools import lru_cache
 
-from envs import actions
-from envs.actions import ACTIONS, COMPARISONS, Arg
-from envs.moves import Node, Tree
-from envs.problem import CONFIDENT, Candidate, Problem
-from envs.rules import skipped
-from envs.state import Phase
-from kb.store import ANY, MEMO, Store
-from kb.text import in_words, search_key
+from metakbqa.envs import actions
+from metakbqa.envs.actions import ACTIONS, COMPARISONS, Arg
+from metakbqa.envs.moves import Node, Tree
+from metakbqa.envs.problem import CONFIDENT, Candidate, Problem
+from metakbqa.envs.rules import skipped
+from metakbqa.envs.state import Phase
+from metakbqa.kb.store import ANY, MEMO, Store
+from metakbqa.kb.text import in_words, search_key
 from metakbqa.linking.english import code, stem
 from metakbqa.linking.schema import content_words
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kb.arrays import Array
+from metakbqa.kb.arrays import Array
 from metakbqa.model.lessons import MOVES, NODES, PATHS, STEPS, Lessons
 
 

@@ -11,8 +11,8 @@ from itertools import chain
 
 import numpy as np
 
-from envs.moves import Node, Tree
-from kb.arrays import Array, spans
+from metakbqa.envs.moves import Node, Tree
+from metakbqa.kb.arrays import Array, spans
 from metakbqa.linking.english import code
 from metakbqa.model.features import CODES, FACTS, OUTCOMES, describe_moves, describe_words
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kb.arrays import Array
+from metakbqa.kb.arrays import Array
 
 
 def mix(values: Array) -> Array:

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from kb.arrays import Array, among
 from metakbqa.config import Model
+from metakbqa.kb.arrays import Array, among
 from metakbqa.model import noise
 from metakbqa.model.features import (
     FACT_PRIORS,

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from kb.arrays import Array, ArrayFolder, write_arrays
-from kb.errors import InputError
 from metakbqa.config import Settings
+from metakbqa.kb.arrays import Array, ArrayFolder, write_arrays
+from metakbqa.kb.errors import InputError
 from metakbqa.model.features import LABEL, RELATION
 from metakbqa.model.lessons import MOVES, WORDS, Lessons
 from metakbqa.model.programmer import KEY_SIZE, Programmer, key_entries

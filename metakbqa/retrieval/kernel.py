@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from kb.arrays import Array
+from metakbqa.kb.arrays import Array
 
 
 @njit(cache=True, nogil=True, fastmath=True)

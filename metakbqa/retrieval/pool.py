@@ -9,12 +9,12 @@ import msgspec
 import numpy as np
 from filelock import FileLock
 
-from envs.problem import Problem
-from kb.arrays import Array, ArrayFolder, Strings, offsets_of, write_arrays
-from kb.errors import InputError
 from metakbqa.config import Settings
 from metakbqa.data.question import Question
 from metakbqa.data.records import from_mapping
+from metakbqa.envs.problem import Problem
+from metakbqa.kb.arrays import Array, ArrayFolder, Strings, offsets_of, write_arrays
+from metakbqa.kb.errors import InputError
 from metakbqa.linking.learning import Example
 from metakbqa.linking.linker import Hints, Linker
 from metakbqa.model.lessons import Lessons

@@ -15,11 +15,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.problem import CONFIDENT, ENTITY_WORD, Problem
-from kb.arrays import Array, offsets_of, run_starts, spans
-from kb.store import Store
 from metakbqa import config
 from metakbqa.data.question import Question
+from metakbqa.envs.problem import CONFIDENT, ENTITY_WORD, Problem
+from metakbqa.kb.arrays import Array, offsets_of, run_starts, spans
+from metakbqa.kb.store import Store
 from metakbqa.linking.english import code
 from metakbqa.model import noise
 from metakbqa.retrieval.kernel import nearest

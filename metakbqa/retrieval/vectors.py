@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from kb.arrays import Array, ArrayFolder, write_arrays
-from kb.errors import InputError
-from kb.files import file_entry
-from kb.text import fold
-from kb.values import read_number
+from metakbqa.kb.arrays import Array, ArrayFolder, write_arrays
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.files import file_entry
+from metakbqa.kb.text import fold
+from metakbqa.kb.values import read_number
 from metakbqa.linking.english import code
 from metakbqa.model import noise
 

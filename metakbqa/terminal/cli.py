@@ -11,9 +11,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from kb.errors import InputError
 from metakbqa import __version__
 from metakbqa.garbage import rare_collections
+from metakbqa.kb.errors import InputError
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--kb": {

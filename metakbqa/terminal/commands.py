@@ -8,18 +8,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from envs.executor import to_sparql, value
-from kb.atomic import atomic_file
-from kb.errors import InputError
-from kb.files import file_entry
-from kb.opening import import_kb, open_kb
-from kb.options import ImportOptions
-from kb.store import Store
 from metakbqa.display import json_line, printable, summary
+from metakbqa.envs.executor import to_sparql, value
+from metakbqa.kb.atomic import atomic_file
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.files import file_entry
+from metakbqa.kb.opening import import_kb, open_kb
+from metakbqa.kb.options import ImportOptions
+from metakbqa.kb.store import Store
 from metakbqa.programs import Interpreter
 
 if TYPE_CHECKING:
-    from metakbqa.run import Run
+    from metakbqa.answering.run import Run
 
 log = logging.getLogger("metakbqa")
 
@@ -31,8 +31,8 @@ def show(text: object) -> None:
 
 
 def _load(arguments: Namespace) -> "Run":
+    from metakbqa.answering.run import load
     from metakbqa.config import assignments
-    from metakbqa.run import load
 
     return load(arguments.run, arguments.kb, assignments(getattr(arguments, "set", [])))
 
@@ -150,7 +150,7 @@ def kb_import(arguments: Namespace) -> None:
 
 
 def kb_export(arguments: Namespace) -> None:
-    from kb.export import export
+    from metakbqa.kb.export import export
 
     spare(arguments.out, arguments.store, arguments.kb)
     export(open_kb(arguments.store or arguments.kb), arguments.out)

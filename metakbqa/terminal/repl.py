@@ -12,16 +12,16 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory
 
-from envs.actions import ACTIONS, COMPARISONS, Arg
-from envs.syntax import ParseError, Syntax, quote
-from kb.errors import InputError
-from kb.text import search_key
 from metakbqa.display import printable
+from metakbqa.envs.actions import ACTIONS, COMPARISONS, Arg
+from metakbqa.envs.syntax import ParseError, Syntax, quote
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.text import search_key
 from metakbqa.programs import Interpreter
 from metakbqa.terminal.session import Session
 
 if TYPE_CHECKING:
-    from metakbqa.run import Run
+    from metakbqa.answering.run import Run
 
 COMPLETIONS = 20
 _OPEN_CALL = re.compile(r"(\w+)\(([^()]*)$")

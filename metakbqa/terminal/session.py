@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from envs.actions import ACTIONS, COMPARISONS, Action, Program
-from envs.executor import to_sparql
-from envs.state import Phase, State, set_of
-from envs.syntax import Token
-from kb.errors import InputError, suggestion
-from kb.text import search_key
 from metakbqa.display import SHOWN, summary
+from metakbqa.envs.actions import ACTIONS, COMPARISONS, Action, Program
+from metakbqa.envs.executor import to_sparql
+from metakbqa.envs.state import Phase, State, set_of
+from metakbqa.envs.syntax import Token
+from metakbqa.kb.errors import InputError, suggestion
+from metakbqa.kb.text import search_key
 from metakbqa.programs import Interpreter
 
 if TYPE_CHECKING:
-    from metakbqa.run import Run
+    from metakbqa.answering.run import Run
 
 _CALL = re.compile(r"\s*(?:[A-Za-z]+\(|(\w+)\s*(?:\(|,|$))")
 
@@ -153,8 +153,8 @@ class Session:
 
     def _teach(self, text: str) -> Iterator[str]:
         """:teach [ANSWER]  learns the last question's answer: a|b, 3, yes, or else the current result"""
-        from envs.executor import value
         from metakbqa.data.records import answer_from_text
+        from metakbqa.envs.executor import value
 
         if self._run is None or self._question is None:
             raise InputError(":teach follows a question")

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.optim import AdamW
 
-from kb.arrays import ArrayFolder, write_arrays
-from kb.errors import InputError
+from metakbqa.kb.arrays import ArrayFolder, write_arrays
+from metakbqa.kb.errors import InputError
 
 KIND, VERSION = "checkpoint", 1
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from kb.arrays import Array
 from metakbqa import runtime
 from metakbqa.config import Settings
+from metakbqa.kb.arrays import Array
 from metakbqa.model.programmer import Programmer
 from metakbqa.progress import track
 from metakbqa.training import checkpoints

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from envs.actions import Program
-from envs.problem import MAX_ENTITIES, MAX_RELATIONS, Problem
-from kb.arrays import Array
-from kb.errors import InputError
 from metakbqa.config import Settings
 from metakbqa.data.question import Question
+from metakbqa.envs.actions import Program
+from metakbqa.envs.problem import MAX_ENTITIES, MAX_RELATIONS, Problem
+from metakbqa.kb.arrays import Array
+from metakbqa.kb.errors import InputError
 from metakbqa.linking import learning
 from metakbqa.linking.learning import FOLDS, Example
 from metakbqa.linking.linker import Knowledge, Linker

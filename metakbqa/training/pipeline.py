@@ -12,30 +12,31 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from envs.graph import Graph
-from envs.syntax import Syntax
-from kb.errors import InputError
-from kb.files import file_entry
-from kb.labels import LabelIndex
-from kb.opening import Source, open_kb
-from kb.store import Store
 from metakbqa import config as configuration
-from metakbqa import evaluation, runtime
-from metakbqa.answering import Answerer
+from metakbqa import runtime
+from metakbqa.answering import evaluation
+from metakbqa.answering.answerer import Answerer
+from metakbqa.answering.run import PathLike, Run
 from metakbqa.config import Settings
 from metakbqa.data.audit import audit, report
 from metakbqa.data.generator import generate, write_splits
 from metakbqa.data.question import Question, write_questions
 from metakbqa.data.splits import Data, Splits, cut_valid, even_order, need_answers
+from metakbqa.envs.graph import Graph
+from metakbqa.envs.syntax import Syntax
 from metakbqa.folder import CONFIG, RunFolder, lock, new_path, places
 from metakbqa.garbage import rare_collections
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.files import file_entry
+from metakbqa.kb.labels import LabelIndex
+from metakbqa.kb.opening import Source, open_kb
+from metakbqa.kb.store import Store
 from metakbqa.linking import learning
 from metakbqa.linking.linker import Linker
 from metakbqa.model import weights
 from metakbqa.retrieval.pool import Pool, write_part
 from metakbqa.retrieval.retriever import Retriever
 from metakbqa.retrieval.vectors import WordVectors, read_vectors, train_vectors
-from metakbqa.run import PathLike, Run
 from metakbqa.support import score_pool
 from metakbqa.training.loop import Stage, Trainer, stages
 from metakbqa.training.material import Material, prepare, prepare_pool

@@ -6,12 +6,12 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
-from kb.errors import InputError
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.graph import Concepts
 from metakbqa.commonsense.knowledge.sources import MAX_CHARACTERS, Knowledge
 from metakbqa.commonsense.knowledge.triples import Sampler, triples_by_kind
 from metakbqa.commonsense.knowledge.words import lemma_spans, lemmas
+from metakbqa.kb.errors import InputError
 
 DISTRACTORS = 4
 GAP = "what"

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
-from kb.arrays import Array, distinct, spans
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.facts import ATOMIC
 from metakbqa.commonsense.knowledge.graph import Graph
 from metakbqa.commonsense.knowledge.sources import MAX_CHARACTERS
 from metakbqa.commonsense.knowledge.words import content, lemmas
+from metakbqa.kb.arrays import Array, distinct, spans
 
 K1, B = 1.2, 0.75
 

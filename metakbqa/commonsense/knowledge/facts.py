@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from kb.text import in_words
+from metakbqa.kb.text import in_words
 
 # What stands between head and tail in a statement, and the question that asks for the tail.
 CONCEPTNET = {

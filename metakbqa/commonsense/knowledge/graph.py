@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from kb.arrays import Array, distinct, offsets_of, spans
-from kb.store import Store
 from metakbqa.commonsense.knowledge.facts import Fact
 from metakbqa.commonsense.knowledge.words import Phrase, content, lemmas, phrases
+from metakbqa.kb.arrays import Array, distinct, offsets_of, spans
+from metakbqa.kb.store import Store
 
 
 class Graph:

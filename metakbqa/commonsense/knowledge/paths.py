@@ -5,12 +5,12 @@ from itertools import islice
 
 import numpy as np
 
-from kb.arrays import Array, spans
 from metakbqa.commonsense.cache import cached, digest
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.graph import Concepts
 from metakbqa.commonsense.knowledge.words import content, lemmas
 from metakbqa.commonsense.settings import Reasoning
+from metakbqa.kb.arrays import Array, spans
 
 VERSION = 1  # of what is cached
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from kb.errors import InputError
-from kb.files import Entry
-from kb.tables import SAMPLE_ROWS, read_table, rows
-from kb.triples import COLUMNS, Triple, read_delimited
 from metakbqa.commonsense.knowledge.facts import ATOMIC, CONCEPTNET, spelled
 from metakbqa.commonsense.knowledge.words import sentences_of
 from metakbqa.data.records import decode_json
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.files import Entry
+from metakbqa.kb.readers.delimited import COLUMNS, Triple, read_delimited
+from metakbqa.kb.tables import SAMPLE_ROWS, read_table, rows
 
 Parser = Callable[[list[str]], list[Triple] | None]  # of a row's cells; None if they do not fit
 _SEPARATOR = r'"?[ \xa0]*([\t,;|])'

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from kb.arrays import ArrayFolder, write_arrays
-from kb.errors import InputError
-from kb.files import Entry, entries
-from kb.opening import is_store, open_kb
-from kb.options import ImportOptions
-from kb.store import Store
-from kb.wikidata import FACTS
 from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.knowledge import readers
 from metakbqa.commonsense.knowledge.graph import Graph
+from metakbqa.kb.arrays import ArrayFolder, write_arrays
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.files import Entry, entries
+from metakbqa.kb.opening import is_store, open_kb
+from metakbqa.kb.options import ImportOptions
+from metakbqa.kb.readers.wikidata import FACTS
+from metakbqa.kb.store import Store
 
 KIND, VERSION = "knowledge source", 1
 MAX_FACTS, MAX_SENTENCES = 10_000_000, 2_000_000  # of one source; each is held in memory
@@ -31,10 +31,10 @@ def _too_large(path: Path) -> InputError:
 
 def _read(path: Path, found: list[Entry], store: Path) -> tuple[list[str], list[list[str]]]:
     """Writes the store if there are triples, and returns the sentences and the stories."""
-    from kb.builder import Builder
-    from kb.importer import DELIMITED, GRAPH_NAME
-    from kb.rdf import FORMATS, RdfReader
-    from kb.triples import Sorter, Triple
+    from metakbqa.kb.builder import Builder
+    from metakbqa.kb.importer import DELIMITED, GRAPH_NAME
+    from metakbqa.kb.readers.delimited import Sorter, Triple
+    from metakbqa.kb.readers.rdf import FORMATS, RdfReader
 
     sentences: list[str] = []
     stories: list[list[str]] = []

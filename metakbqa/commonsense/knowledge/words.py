@@ -6,7 +6,7 @@ from itertools import groupby
 
 from simplemma import lemmatize
 
-from kb.text import WORD, fold
+from metakbqa.kb.text import WORD, fold
 from metakbqa.linking.english import FUNCTION_WORDS
 
 LONGEST = 6  # words of a phrase

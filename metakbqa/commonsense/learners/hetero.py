@@ -17,13 +17,13 @@ from torch.nn import functional as F
 from torch_geometric.nn import GCNConv
 from torch_geometric.utils import to_dense_batch, to_undirected
 
-from kb.arrays import Array
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.corpus import Corpus, statements, terms
 from metakbqa.commonsense.learning.pooling import attend
 from metakbqa.commonsense.learning.reasoning import GraphLearner, Reasoned, Reasoner, perceptron, readout
 from metakbqa.commonsense.learning.subgraphs import Subgraphs
 from metakbqa.commonsense.settings import Reasoning
+from metakbqa.kb.arrays import Array
 
 OVERLAPS, COSINES = 7, 4  # a sentence's features
 

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from kb.arrays import Array
-from kb.errors import InputError
 from metakbqa.commonsense.cache import cached, digest, everything_on
 from metakbqa.commonsense.models import loading
+from metakbqa.kb.arrays import Array
+from metakbqa.kb.errors import InputError
 from metakbqa.progress import track
 
 BATCH_TOKENS = 2048

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from kb.arrays import Array
-from kb.errors import InputError
 from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.corpus import Corpus, statements
 from metakbqa.commonsense.knowledge.triples import Sampler, Triple, curriculum, triples_by_kind
 from metakbqa.commonsense.learning.learner import Learner, Stage
 from metakbqa.commonsense.scored import Scored
+from metakbqa.kb.arrays import Array
+from metakbqa.kb.errors import InputError
 
 RUN = 8  # triples that are drawn together
 

@@ -18,7 +18,6 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 from torch import Tensor, nn
 
-from kb.arrays import Array, distinct
 from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.graph import Concepts
@@ -29,6 +28,7 @@ from metakbqa.commonsense.learning.learner import Stage, batch_of, by_item
 from metakbqa.commonsense.learning.subgraphs import Embedder, Subgraphs, collate, concept_texts
 from metakbqa.commonsense.scored import Path, Scored, Step
 from metakbqa.commonsense.settings import Reasoning
+from metakbqa.kb.arrays import Array, distinct
 
 BATCH = 64
 

@@ -8,7 +8,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from kb.arrays import Array
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.facts import Fact
 from metakbqa.commonsense.knowledge.graph import Concepts
@@ -16,6 +15,7 @@ from metakbqa.commonsense.knowledge.paths import last_edges, option_words
 from metakbqa.commonsense.knowledge.sources import MAX_CHARACTERS
 from metakbqa.commonsense.learning.backbone import Vectors
 from metakbqa.commonsense.settings import Reasoning
+from metakbqa.kb.arrays import Array
 
 NODE_FEATURES, EDGE_FEATURES = 8, 4
 

@@ -8,11 +8,11 @@ from urllib.parse import unquote
 
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
-from kb.errors import InputError
-from kb.files import Entry
-from kb.terms import PLAIN_ID
-from kb.text import LITERAL
-from kb.triples import Triple
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.files import Entry
+from metakbqa.kb.readers.delimited import Triple
+from metakbqa.kb.terms import PLAIN_ID
+from metakbqa.kb.text import LITERAL
 
 FORMATS = {
     ".ttl": RdfFormat.TURTLE,

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from envs.executor import value
-from envs.rewards import gold_of, reward
-from envs.syntax import Syntax
-from kb.arrays import Array
 from metakbqa import runtime
-from metakbqa.answer import Answer
-from metakbqa.answering import UNCALIBRATED, Answerer, Attempt
+from metakbqa.answering.answer import Answer
+from metakbqa.answering.answerer import UNCALIBRATED, Answerer, Attempt
 from metakbqa.data.question import Question
 from metakbqa.display import printable
+from metakbqa.envs.executor import value
+from metakbqa.envs.rewards import gold_of, reward
+from metakbqa.envs.syntax import Syntax
+from metakbqa.kb.arrays import Array
 from metakbqa.linking.classifiers import fit_logistic
 from metakbqa.linking.linker import Linker
 

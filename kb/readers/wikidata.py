@@ -8,9 +8,9 @@ from typing import Any
 import ijson
 import pyarrow as pa
 
-from kb.builder import BATCH, Builder
-from kb.errors import InputError
-from kb.files import Entry
+from metakbqa.kb.builder import BATCH, Builder
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.files import Entry
 
 FACTS = "wikidata_short_"
 _LABELS = ("items_wikidata_n.json", "filtered_property_wikidata4.json")

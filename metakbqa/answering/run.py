@@ -8,21 +8,22 @@ from typing import Any
 
 import msgspec
 
-from envs.graph import Graph
-from envs.syntax import Syntax
-from kb.atomic import atomic_file
-from kb.errors import InputError
-from kb.opening import Source, open_kb
-from metakbqa import config, evaluation, runtime
-from metakbqa.answer import Answer
-from metakbqa.answering import Answerer
+from metakbqa import config, runtime
+from metakbqa.answering import evaluation
+from metakbqa.answering.answer import Answer
+from metakbqa.answering.answerer import Answerer
+from metakbqa.answering.evaluation import Report
 from metakbqa.data.audit import audit, report
 from metakbqa.data.question import Question
 from metakbqa.data.records import from_mapping
 from metakbqa.data.splits import Data, Splits, need_answers
 from metakbqa.display import json_line
-from metakbqa.evaluation import Report
+from metakbqa.envs.graph import Graph
+from metakbqa.envs.syntax import Syntax
 from metakbqa.folder import CONFIG, RunFolder
+from metakbqa.kb.atomic import atomic_file
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.opening import Source, open_kb
 from metakbqa.linking import learning
 from metakbqa.linking.doubts import Doubts
 from metakbqa.linking.linker import Linker

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from envs.evidence import supporting_triples
-from envs.executor import Value, to_sparql, value
-from envs.problem import Candidate
-from envs.state import Phase
-from envs.syntax import Syntax
-from kb.store import ANY
-from metakbqa.answering import Attempt
+from metakbqa.answering.answerer import Attempt
 from metakbqa.display import SHOWN, printable, summary
+from metakbqa.envs.evidence import supporting_triples
+from metakbqa.envs.executor import Value, to_sparql, value
+from metakbqa.envs.problem import Candidate
+from metakbqa.envs.state import Phase
+from metakbqa.envs.syntax import Syntax
+from metakbqa.kb.store import ANY
 from metakbqa.retrieval.pool import Pool
 
 

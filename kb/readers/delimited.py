@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from kb.builder import BATCH, Builder
-from kb.errors import InputError, suggestion
-from kb.files import Entry
-from kb.options import ImportOptions
-from kb.tables import read_table
-from kb.terms import RDF, RDFS, SKOS, SUBCLASS, VALUE
-from kb.text import LITERAL, lexical_form
+from metakbqa.kb.builder import BATCH, Builder
+from metakbqa.kb.errors import InputError, suggestion
+from metakbqa.kb.files import Entry
+from metakbqa.kb.options import ImportOptions
+from metakbqa.kb.tables import read_table
+from metakbqa.kb.terms import RDF, RDFS, SKOS, SUBCLASS, VALUE
+from metakbqa.kb.text import LITERAL, lexical_form
 
 Triple = tuple[str, str, str]
 COLUMNS = {

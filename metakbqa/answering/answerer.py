@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from envs.moves import Node, Tree
-from envs.problem import Candidate, Problem
-from envs.state import Phase, State
-from kb.arrays import Array
 from metakbqa.data.question import Question
+from metakbqa.envs.moves import Node, Tree
+from metakbqa.envs.problem import Candidate, Problem
+from metakbqa.envs.state import Phase, State
 from metakbqa.garbage import rare_collections
+from metakbqa.kb.arrays import Array
 from metakbqa.linking.classifiers import sigmoid
 from metakbqa.model.decoding import Hypothesis, bare, beam_search
 from metakbqa.model.programmer import Programmer

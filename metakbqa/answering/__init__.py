@@ -1,0 +1,1 @@
+"""A trained run: its answers, their confidence and scores, and its lessons."""
