@@ -17,11 +17,12 @@ import numpy as np
 
 from benchmarks.accuracy import Bench
 from benchmarks.baselines import Nsm, cipitr
-from metakbqa import Question, Report, config, evaluation
+from metakbqa import Question, Report, config
+from metakbqa.answering import evaluation
 from metakbqa.answering.answerer import Answerer
-from metakbqa.garbage import rare_collections
 from metakbqa.kb.arrays import Array
 from metakbqa.linking.linker import Linker
+from metakbqa.process import rare_collections
 from metakbqa.retrieval.pool import Pool
 from metakbqa.training.loop import Stage, Trainer, stages
 from metakbqa.training.material import prepare

@@ -9,8 +9,8 @@ import metakbqa
 from benchmarks.workbench import Figures, Workbench, best, command, timed
 from metakbqa.data.question import write_questions
 from metakbqa.data.splits import Splits
-from metakbqa.garbage import rare_collections
 from metakbqa.kb.arrays import Array
+from metakbqa.process import rare_collections
 
 
 def adaptation(bench: Workbench, sample: int = 100) -> Figures:

@@ -1,19 +1,20 @@
 """The actions. One definition gives an action's meaning, SPARQL, help, syntax and legal moves."""
 
 import math
-import operator
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import Enum
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from metakbqa.envs.columns import OPERATORS, constant_for
 from metakbqa.envs.graph import Graph
 from metakbqa.envs.sparql import Query
 from metakbqa.envs.state import ExecutionError, Phase, State, holds, set_of, union
 from metakbqa.kb.arrays import Array, among, run_starts
-from metakbqa.kb.values import YEAR, Kind, read_date
+from metakbqa.kb.values import EXACT
 
 
 class Arg(Enum):
@@ -28,13 +29,6 @@ class Arg(Enum):
     VALUE = "x"  # a constant, or an entity that stands for its value
 
 
-OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    ">": operator.gt,
-    "<": operator.lt,
-    ">=": operator.ge,
-    "<=": operator.le,
-    "=": operator.eq,
-}
 COMPARISONS = dict(
     zip(["GreaterThan", "LessThan", "AtLeast", "AtMost", "EqualTo", "Around"], [*OPERATORS, "~"], strict=True)
 )
@@ -179,70 +173,44 @@ def _owners(owners: Array) -> State:
     return set_of(owners[run_starts(owners)])
 
 
-def _operand(kind: Kind, x: int | float | str) -> tuple[int | float | str, bool]:
-    """The constant as the relation's values are held, and whether only their years are compared."""
-    if kind == Kind.DATE and isinstance(x, str):
-        if (date := read_date(x)) is None:
-            raise ExecutionError(f"{x!r} is not a date such as 1999-12-31")
-        return date, False
-    return x, kind == Kind.DATE and isinstance(x, float)
-
-
-def _filter_query(query: Query, relation: int, sign: str, x: int | float | str) -> None:
-    operand, by_year = _operand(query.kb.value_kind(relation), x)
-    query.filter(relation, sign, operand, "FLOOR({value} / 1e10)" if by_year else "{value}")
-
-
-@action("Filter", (Arg.ATTRIBUTE, Arg.OPERATOR, Arg.VALUE), SET, _filter_query)
+@action("Filter", (Arg.ATTRIBUTE, Arg.OPERATOR, Arg.VALUE), SET, Query.filter)
 def filter_values(graph: Graph, state: State, relation: int, sign: str, x: int | float | str) -> State:
     """Keeps the members with a value of a that stands in op to x: a number, date, year or string,
     or an entity's (highest) value. op is >, <, >=, <= or =."""
     if sign not in OPERATORS:
         raise ExecutionError(f"Filter compares with {', '.join(OPERATORS)}, not with {sign}")
-    owners, values = graph.values(state.members, relation)
-    operand, by_year = _operand(graph.kb.value_kind(relation), x)
-    if isinstance(operand, int):
-        own = graph.values(np.array([operand], np.int32), relation)[1]
-        if not len(own):
-            return set_of(owners[:0])
-        operand = own.max()
-    return _owners(owners[OPERATORS[sign](values // YEAR if by_year else values, operand)])
+    column = graph.column(state.members, relation)
+    if not isinstance(x, int):
+        return _owners(column.matching(sign, constant_for(column.kind, sign, x)))
+    bound = column.value_of(x)
+    return _owners(state.members[:0] if bound is None else column.matching(sign, bound))
 
 
 @action("Highest", (Arg.ATTRIBUTE,), SET, lambda q, relation: q.rank(relation, "MAX"))
 def highest(graph: Graph, state: State, relation: int) -> State:
     """Keeps all members tied for the highest or latest value of a."""
-    owners, values = graph.values(state.members, relation)
-    return _owners(owners[values == values.max()] if len(owners) else owners)
+    return _owners(graph.column(state.members, relation).extreme(highest=True)[0])
 
 
 @action("Lowest", (Arg.ATTRIBUTE,), SET, lambda q, relation: q.rank(relation, "MIN"))
 def lowest(graph: Graph, state: State, relation: int) -> State:
     """Keeps all members tied for the lowest or earliest value of a."""
-    owners, values = graph.values(state.members, relation)
-    return _owners(owners[values == values.min()] if len(owners) else owners)
+    return _owners(graph.column(state.members, relation).extreme(highest=False)[0])
 
 
-def _numbers(graph: Graph, state: State, relation: int) -> list[float]:
-    values = graph.values(state.members, relation)[1]
-    if graph.kb.value_kind(relation) != Kind.NUMBER:
-        raise ExecutionError("only numbers can be summed or averaged")
-    return list(values.tolist())
-
-
-def _total(state: State, number: float | None) -> State:
-    whole = number is not None and number.is_integer()
-    return State(Phase.NUMBER, state.members, number=int(number or 0) if whole else number)
+def _total(state: State, number: Decimal) -> State:
+    whole = number == number.to_integral_value()
+    return State(Phase.NUMBER, state.members, number=int(number) if whole else float(number))
 
 
 @action("Sum", (Arg.ATTRIBUTE,), SET, lambda q, relation: q.aggregate(relation, "SUM({})"))
 def total(graph: Graph, state: State, relation: int) -> State:
     """The sum of the members' values of a. Ends the program."""
-    return _total(state, math.fsum(_numbers(graph, state, relation)))
+    return _total(state, graph.column(state.members, relation).total()[0])
 
 
 @action("Average", (Arg.ATTRIBUTE,), SET, lambda q, relation: q.aggregate(relation, "SUM({0}) / COUNT({0})"))
 def average(graph: Graph, state: State, relation: int) -> State:
     """The mean of the members' values of a, or no answer if they have none. Ends the program."""
-    numbers = _numbers(graph, state, relation)
-    return _total(state, math.fsum(numbers) / len(numbers) if numbers else None)
+    summed, size = graph.column(state.members, relation).total()
+    return _total(state, EXACT.divide(summed, size)) if size else State(Phase.NUMBER, state.members)

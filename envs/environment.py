@@ -100,6 +100,7 @@ class ProgramVectorEnv(VectorEnv[Array, Array, Array]):
 
     Autoreset is `NEXT_STEP`: the step after an episode's end ignores its action and starts another.
     Seeded with s, it equals `SyncVectorEnv` over environments seeded s, s + 1, ...
+    `options={"reset_mask": mask}` resets only some of the episodes.
     """
 
     metadata = ProgramEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -115,14 +116,14 @@ class ProgramVectorEnv(VectorEnv[Array, Array, Array]):
         self.single_action_space = gymnasium.spaces.Discrete(len(NAMES))
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._seed(None)
+        self._randoms: dict[int, np.random.Generator] = {}
+        self._upcoming, self._taken = np.zeros((num_envs, _DRAWS), np.int64), np.zeros(num_envs, np.int64)
+        self._seed(None, np.arange(num_envs))
 
-    def _seed(self, seed: int | None) -> None:
-        self._randoms = [
-            np.random.default_rng(None if seed is None else seed + at) for at in range(self.num_envs)
-        ]
-        self._upcoming = np.zeros((self.num_envs, _DRAWS), np.int64)
-        self._taken = np.full(self.num_envs, _DRAWS)
+    def _seed(self, seed: int | None, episodes: Array) -> None:
+        for at in episodes.tolist():
+            self._randoms[at] = np.random.default_rng(None if seed is None else seed + at)
+        self._taken[episodes] = _DRAWS
 
     def _draw(self, episodes: Array) -> Array:
         for episode in episodes[self._taken[episodes] == _DRAWS].tolist():
@@ -133,9 +134,12 @@ class ProgramVectorEnv(VectorEnv[Array, Array, Array]):
         self._taken[episodes] += 1
         return np.asarray(self._upcoming[episodes, self._taken[episodes] - 1])
 
-    def _info(self) -> dict[str, Any]:
-        present = np.ones(self.num_envs, bool)
+    def _info(self, present: Array | None = None) -> dict[str, Any]:
         masks, questions = self.action_masks().view(np.int8), self.episodes.questions.copy()
+        if present is None:
+            present = np.ones(self.num_envs, bool)
+        else:
+            masks[~present], questions[~present] = 0, 0
         return {"action_mask": masks, "_action_mask": present, "question": questions, "_question": present}
 
     def action_masks(self) -> Array:
@@ -144,13 +148,18 @@ class ProgramVectorEnv(VectorEnv[Array, Array, Array]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
+        mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
+        if mask.shape != (self.num_envs,) or mask.dtype != bool or not mask.any():
+            raise ValueError(f"reset_mask is {self.num_envs} booleans, of which at least one is true")
         super().reset(seed=seed)
+        episodes = np.flatnonzero(mask)
         if seed is not None:
-            self._seed(seed)
-        everyone = np.arange(self.num_envs)
-        drawn, chosen = self._draw(everyone), _chosen(options, len(self.problems))
-        self.episodes.begin(everyone, drawn if chosen is None else np.broadcast_to(chosen, self.num_envs))
-        return self.episodes.observations.copy(), self._info()
+            self._seed(seed, episodes)
+        drawn, chosen = self._draw(episodes), _chosen(options, len(self.problems))
+        self.episodes.begin(
+            episodes, drawn if chosen is None else np.broadcast_to(chosen, self.num_envs)[episodes]
+        )
+        return self.episodes.observations.copy(), self._info(mask)
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         episodes, ended = self.episodes, self.episodes.ended()

@@ -1,19 +1,16 @@
 """The look-ups that actions are made of, remembered within a bound on memory."""
 
-import re
 from typing import TypeVar
 
 import numpy as np
 
-from metakbqa.envs.state import ExecutionError, Table
+from metakbqa.envs.columns import Column
+from metakbqa.envs.state import Table, union
 from metakbqa.kb.arrays import Array, distinct, run_starts
 from metakbqa.kb.store import ANY, Store
-from metakbqa.kb.values import Kind
 
-CACHE_BYTES = 256 << 20  # for each of selections, tables and values
+CACHE_BYTES = 256 << 20  # for each of selections, tables and columns
 _ENTRY_BYTES = 400
-_GROUPED_DIGITS = re.compile(r"[+-]?[$€£]?\d+(?:[., '\u00a0\u202f]\d+)+")
-_LOCAL_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}")
 V = TypeVar("V")
 
 
@@ -32,13 +29,13 @@ class _Memo(dict[tuple[int, int, int], V]):
 
 
 class Graph:
-    """A store with a memory of its selections, tables and values."""
+    """A store with a memory of its selections, tables and columns."""
 
     def __init__(self, kb: Store) -> None:
         self.kb = kb
         self._selections: _Memo[Array] = _Memo()
         self._tables: _Memo[Table] = _Memo()
-        self._values: _Memo[tuple[Array, Array, Array]] = _Memo()
+        self._columns: _Memo[Column] = _Memo()
 
     def _typed(self, nodes: Array, type_: int) -> Array:
         return nodes if type_ == ANY or not len(nodes) else nodes[self.kb.has_type(nodes, type_)]
@@ -63,37 +60,19 @@ class Graph:
         keyed = self.kb.has_type(sources, key_type)
         sources, targets = sources[keyed], targets[keyed]
         counted = self.kb.has_type(targets, type_)
-        table = Table(
-            sources[run_starts(sources)], sources[counted].astype(np.int64) << 32 | targets[counted]
-        )
-        return self._tables.keep(key, table, 3 * table.keys.nbytes + table.pairs.nbytes)
+        keys, pairs = sources[run_starts(sources)], sources[counted].astype(np.int64) << 32 | targets[counted]
+        sources, targets, rows = self.kb.tallies(relation)
+        if len(rows):  # a copy of an edge counts as a member of its own, numbered past the nodes
+            keyed = self.kb.has_type(sources, key_type)
+            counted = keyed & (targets >= 0) & self.kb.has_type(targets.clip(0), type_)
+            copies = sources[counted].astype(np.int64) << 32 | self.kb.size + rows[counted]
+            keys, pairs = union(keys, distinct(sources[keyed])), union(pairs, np.sort(copies))
+        return self._tables.keep(key, Table(keys, pairs), 3 * keys.nbytes + pairs.nbytes)
 
-    def values(self, nodes: Array, relation: int) -> tuple[Array, Array]:
-        """The nodes' values under a relation, and the node that owns each.
-
-        Only values of the relation's own kind count, so an `NA` among numbers is passed over.
-        """
-        read = self._values.get(key := (id(nodes), relation, 0))  # a policy tries many actions on one set
-        if read is None:  # the entry holds on to the set, so that its id is not reused
-            read = self._values.keep(
-                key, (*self._read_values(nodes, relation), nodes), 64 * len(nodes) + 20_000
-            )
-        return read[:2]
-
-    def _read_values(self, nodes: Array, relation: int) -> tuple[Array, Array]:
-        kb, kind = self.kb, self.kb.value_kind(relation)
-        owners, targets = kb.edges_from(nodes, relation)
-        kinds, values = kb.values(targets)
-        fitting = kinds == kind.value
-        if kind != Kind.STRING:
-            unread = (kinds != Kind.NUMBER.value) & (kinds != Kind.DATE.value)
-            for text in map(kb.id, targets[unread][:100].tolist()):
-                if _LOCAL_DATE.fullmatch(text):
-                    raise ExecutionError(f"the value {text!r} is ambiguous: write dates like 1999-12-31")
-                if _GROUPED_DIGITS.fullmatch(text):
-                    raise ExecutionError(f"the value {text!r} is ambiguous: write numbers like 1234.5")
-        if kind == Kind.ENTITY:
-            raise ExecutionError(f"{kb.label(kb.relation_node(relation))!r} leads to entities, not to values")
-        if kind == Kind.STRING:
-            values = np.array([kb.id(node) for node in targets.tolist()], dtype=object)
-        return owners[fitting], values[fitting]
+    def column(self, nodes: Array, relation: int) -> Column:
+        """A policy tries many actions on one set. The column holds on to it, so that its id is not reused."""
+        found = self._columns.get(key := (id(nodes), relation, 0))
+        if found is not None:
+            return found
+        found = Column(self.kb, nodes, relation)
+        return self._columns.keep(key, found, nodes.nbytes + 64 * len(found.owners) + 20_000)

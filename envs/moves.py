@@ -5,6 +5,7 @@ from typing import Any
 
 from metakbqa.envs import actions
 from metakbqa.envs.actions import Action, Arg, Definition, Program
+from metakbqa.envs.columns import UnreadableError
 from metakbqa.envs.graph import Graph
 from metakbqa.envs.problem import Candidate, Problem
 from metakbqa.envs.rules import PLAUSIBLE, Picks, one_each, rules_for
@@ -106,6 +107,7 @@ class Tree:
         self.memo: dict[int, Any] = {}  # for a policy, by `Node.used`
         self.given_types = sum(type_.given for type_ in problem.types)
         self.attributes = tuple(r for r in problem.relations if self.kb.value_kind(r.value) != Kind.ENTITY)
+        self.refusals: dict[tuple[Node, Candidate], str] = {}  # why a set's values could not be compared
         self.strict = True
         self.root = Node(self)
 
@@ -117,6 +119,8 @@ class Tree:
             for picks, inverse in rule(self, node, definition):
                 try:
                     moves.append(Node(self, node, (definition, picks, inverse)))
+                except UnreadableError as error:
+                    self.refusals.setdefault((node, picks[definition.args.index(Arg.ATTRIBUTE)]), str(error))
                 except ExecutionError:  # such as the sum of dates
                     continue
         if not moves and self.strict and not node.depth:  # the KB rules everything out: the answer is empty
@@ -132,6 +136,20 @@ class Tree:
                 break
             node = max((move for move in node.moves if move.action == action), key=worth, default=None)
         return node
+
+    def force(self, program: Program) -> Node:
+        """The final node of any program that runs, whether or not a policy may write it."""
+        node = self.root
+        for definition, args in program:
+            signed = next(
+                (arg for kind, arg in zip(definition.args, args, strict=True) if kind is Arg.RELATION), 0
+            )
+            picks = tuple(
+                arg if kind is Arg.OPERATOR else Candidate(arg & ~1 if kind is Arg.RELATION else arg, 0)
+                for kind, arg in zip(definition.args, args, strict=True)
+            )
+            node = Node(self, node, (definition, picks, bool(signed & 1)))
+        return node if node.final else Node(self, node)
 
     def type_choices(self, used: int, roles: int) -> list[Candidate]:
         """`*` is on offer unless the annotations have a type for each of so many roles."""

@@ -34,4 +34,5 @@ class Problem:
     types: tuple[Candidate, ...]  # the last is `*`
     constants: tuple[Candidate, ...]
     linked: bool  # the relations are guesses, so the grammar is wider
+    taught: frozenset[int] = frozenset()  # the n-grams of the lesson whose hints apply
     gold: Gold | None = field(default=None, repr=False)  # read by rewards alone

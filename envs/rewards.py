@@ -10,7 +10,7 @@ from metakbqa.envs.state import Phase, State
 from metakbqa.kb.arrays import Array, among, distinct
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.kb.store import NOTHING, Store
-from metakbqa.kb.values import Kind, read_number
+from metakbqa.kb.values import decimal, read_number, value_of
 
 Known = Sequence[str] | Sequence[bool] | int | float
 TOLERANCE = 1e-6  # relative, for sums and averages; whole numbers must be equal
@@ -53,7 +53,7 @@ def gold_of(index: LabelIndex, answer: Known) -> Gold:
 def _same_number(found: float | None, wanted: float | None) -> bool:
     if found is None or wanted is None:
         return False
-    return math.isclose(found, wanted, rel_tol=TOLERANCE if found % 1 else 0)
+    return math.isclose(found, wanted, rel_tol=TOLERANCE) if found % 1 else decimal(found) == decimal(wanted)
 
 
 def reward(kb: Store, state: State, gold: Gold) -> float:
@@ -68,8 +68,8 @@ def reward(kb: Store, state: State, gold: Gold) -> float:
     if gold.phase is Phase.NUMBER:
         if len(members) != 1:
             return 0.0
-        kinds, values = kb.values(members)
-        return float(kinds[0] == Kind.NUMBER and _same_number(values[0], gold.number))
+        number = value_of(kb.ids.text(members[0]))
+        return float(isinstance(number, float) and _same_number(number, gold.number))
     if not len(members) or not gold.size:
         return float(len(members) == gold.size)
     found = gold.items[among(gold.nodes, members)]

@@ -13,7 +13,8 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from metakbqa.envs import actions
-from metakbqa.envs.actions import ACTIONS, COMPARISONS, OPERATORS, Arg, Definition
+from metakbqa.envs.actions import ACTIONS, COMPARISONS, Arg, Definition
+from metakbqa.envs.columns import OPERATORS
 from metakbqa.envs.problem import CONFIDENT, Candidate
 from metakbqa.envs.state import Phase, holds
 from metakbqa.kb.store import ANY

@@ -7,10 +7,12 @@ variables, so a set can appear twice in one query.
 from collections.abc import Callable
 from itertools import count
 
+from metakbqa.envs import sparql_values
+from metakbqa.envs.columns import Column, constant_for
 from metakbqa.envs.state import ExecutionError
-from metakbqa.kb.store import ANY, Store
-from metakbqa.kb.terms import RDF, RDFS, SKOS, SUBCLASS, VALUE, quoted, term
-from metakbqa.kb.values import DATE_TYPES, XSD, Kind
+from metakbqa.kb.store import ANY, NOTHING, Store
+from metakbqa.kb.terms import RDF, RDFS, SKOS, SUBCLASS, TALLY, VALUE, quoted, term
+from metakbqa.kb.values import Date, Kind
 
 Pattern = Callable[[str], str]
 MAX_NESTING = 200  # each action wraps the pattern before it
@@ -65,7 +67,8 @@ class Query:
     def everything(self, type_: int) -> None:
         def linked(x: str) -> str:
             p, y = self.variable(), self.variable()
-            described = f"<{RDF}type>, <{RDFS}label>, <{SKOS}altLabel>, <{VALUE}>"
+            others = [f"{RDF}type", f"{RDFS}label", f"{SKOS}altLabel", VALUE, *TALLY]
+            described = ", ".join(f"<{predicate}>" for predicate in others)
             test = f"FILTER(!isLiteral({x}) && {p} NOT IN ({described}))"
             return f"{{ {{ {x} {p} {y} }} UNION {{ {y} {p} {x} }} {test} }}"
 
@@ -80,6 +83,18 @@ class Query:
 
         self.become(reached)
 
+    def _tallies(self, key: str, key_type: int, relation: int, type_: int, y: str) -> str:
+        """Binds `y` to each further copy of one of the key's edges, and leaves it open for an empty list."""
+        own, other = (TALLY[0], TALLY[2])[:: -1 if relation & 1 else 1]
+        tally, target, predicate = (
+            self.variable(),
+            self.variable(),
+            self.node(self.kb.relation_node(relation)),
+        )
+        keyed = f"{tally} <{own}> {key} ; <{TALLY[1]}> {predicate} .{self.typed(key, key_type)}"
+        counted = f"{tally} <{other}> {target} .{self.typed(target, type_)} BIND({tally} AS {y})"
+        return f"{{ {keyed} OPTIONAL {{ {counted} }} }}"
+
     def _counts(self, tables: list[tuple[int, int, int]], key: str, n: str) -> str:
         y = self.variable()
         parts = []
@@ -89,6 +104,8 @@ class Query:
             if type_ != ANY:
                 counted = f"OPTIONAL {{{self.typed(target, type_)} {counted} }}"
             parts.append(f"{{ {self.edge(key, relation, target)}{self.typed(key, key_type)} {counted} }}")
+            if len(self.kb.tallies(relation)[0]):
+                parts.append(self._tallies(key, key_type, relation, type_, y))
         # A placeholder stands in for an uncounted neighbour: engines differ on counting unbound variables.
         size = f"COUNT(DISTINCT COALESCE({y}, <{VALUE}>)) - MAX(IF(BOUND({y}), 0, 1))"
         grouped = f"{{ SELECT {key} ({size} AS {n}) WHERE {{ {' UNION '.join(parts)} }} GROUP BY {key} }}"
@@ -130,60 +147,57 @@ class Query:
         around = f"{gap} * {gap} < ({{size}} * {{squares}}) - ({{sum}} * {{sum}})"
         self.choose_keys(aggregates, around if operator == "~" else f"{{n}} {operator} {other}")
 
-    def value(self, owner: str, relation: int, value: str) -> str:
-        """Binds `value` to each of the owner's values, dates as the numbers YYYYMMDDhhmmss."""
+    def value(self, owner: str, relation: int, value: str, as_written: bool = False) -> str:
+        """Binds `value` to each of the owner's values."""
         target, wrapped = self.variable(), self.variable()
-        raw = f"COALESCE({wrapped}, {target})"
-        dated = f"DATATYPE({raw}) IN ({', '.join(f'<{XSD}{name}>' for name in DATE_TYPES)})"
-        kind = self.kb.value_kind(relation)
-        if kind == Kind.NUMBER:
-            test, read = f"isNumeric({raw})", f"<{XSD}double>({raw})"
-        elif kind == Kind.DATE:
-            year = f'<{XSD}double>(REPLACE(STR({raw}), "^([+-]?[0-9]+).*", "$1"))'
-            zoneless = f'REPLACE(STR({raw}), "(Z|[+-][0-9][0-9]:[0-9][0-9])$", "")'
-            digits = f'REPLACE({zoneless}, "^[+-]?[0-9]+|[.].*|[^0-9]", "")'
-            padded = f'SUBSTR(CONCAT({digits}, SUBSTR("0101000000", STRLEN({digits}) + 1)), 1, 10)'
-            test, read = dated, f"({year} * 1e10) + <{XSD}double>({padded})"
-        else:
-            test, read = f"isLiteral({target}) && !isNumeric({target}) && !({dated})", f"STR({target})"
-        return (
-            f"{self.edge(owner, relation, target)} OPTIONAL {{ {target} <{VALUE}> {wrapped} }} "
-            f"FILTER({test}) BIND({read} AS {value})"
+        read = sparql_values.read(
+            self.kb.value_kind(relation), f"COALESCE({wrapped}, {target})", value, self.variable, as_written
         )
+        return f"{self.edge(owner, relation, target)} OPTIONAL {{ {target} <{VALUE}> {wrapped} }} {read}"
 
     def _over_values(self, members: Pattern, relation: int, function: str, result: str) -> str:
         x, value = self.variable(), self.variable()
         rows = f"{self.once(members, x)} {self.value(x, relation, value)}"
         return f"SELECT ({function.format(value)} AS {result}) WHERE {{ {rows} }}"
 
-    def keep_by_value(self, relation: int, condition: str, bound: tuple[str, Pattern] | None = None) -> None:
-        """The members with a `{value}` that meets a condition on an aggregate `{bound}` over a set."""
+    def _keep_by_aggregate(self, relation: int, sign: str, function: str, among: Pattern) -> None:
+        """The members with a value that stands in `sign` to an aggregate of a set's values."""
         before = self.members
 
         def kept(x: str) -> str:
-            value, result = self.variable(), self.variable()
-            total = f"{{ {self._over_values(bound[1], relation, bound[0], result)} }}" if bound else ""
-            test = condition.replace("{value}", value, 1)
-            test = test.replace("{bound}", result, 1) if bound else test
-            return (
-                f"{{ {total} {{ {self.once(before, x)} {self.value(x, relation, value)} }} FILTER({test}) }}"
-            )
+            value, bound = self.variable(), self.variable()
+            total = self._over_values(among, relation, function + "({})", bound)
+            rows = f"{self.once(before, x)} {self.value(x, relation, value)}"
+            return f"{{ {{ {total} }} {{ {rows} }} FILTER({value} {sign} {bound}) }}"
 
         self.become(kept)
 
-    def filter(self, relation: int, operator: str, x: int | float | str, left: str = "{value}") -> None:
-        if isinstance(x, float | str):
-            self.keep_by_value(
-                relation, f"{left} {operator} {quoted(x) if isinstance(x, str) else f'({x:.17e})'}"
-            )
-        else:
-            owner = self.node(x)
-            self.keep_by_value(
-                relation, f"{left} {operator} {{bound}}", ("MAX({})", lambda y: f"VALUES {y} {{ {owner} }}")
-            )
+    def filter(self, relation: int, sign: str, x: int | float | str) -> None:
+        kind, before = self.kb.value_kind(relation), self.members
+        if isinstance(x, int) and kind != Kind.DATE:
+            self._keep_by_aggregate(relation, sign, "MAX", lambda y: f"VALUES {y} {{ {self.node(x)} }}")
+            return
+        # Whether an entity's date is a whole day, and has a zone, decides the form of the comparison.
+        bound = (
+            Column(self.kb, NOTHING, relation).value_of(x)
+            if isinstance(x, int)
+            else constant_for(kind, sign, x)
+        )
+
+        def kept(member: str) -> str:
+            value = self.variable()
+            if isinstance(bound, str) and sign == "=":
+                rows = self.edge(member, relation, value)
+                test = f"IF(isLiteral({value}), STR({value}) = {quoted(bound)}, {value} = {term(bound)})"
+            else:
+                rows = self.value(member, relation, value, not (isinstance(bound, Date) and bound.zoned))
+                test = "1 = 0" if bound is None else sparql_values.comparison(kind, value, sign, bound)
+            return f"{{ {{ {self.once(before, member)} {rows} }} FILTER({test}) }}"
+
+        self.become(kept)
 
     def rank(self, relation: int, function: str) -> None:
-        self.keep_by_value(relation, "{value} = {bound}", (function + "({})", self.members))
+        self._keep_by_aggregate(relation, "=", function, self.members)
 
     def aggregate(self, relation: int, function: str) -> None:
         self.total = self._over_values(self.members, relation, function, "?answer")

@@ -12,7 +12,8 @@ from metakbqa.kb.errors import InputError, suggestion
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.kb.store import ANY, Store
 from metakbqa.kb.text import default_label, in_words, search_key
-from metakbqa.kb.values import DAY, Kind, read_number
+from metakbqa.kb.values import Kind, read_date, read_number
+from metakbqa.kb.vocabulary import Vocabulary
 
 MAX_CHARACTERS, MAX_ACTIONS = 100_000, 1_000
 _SPELLINGS = {name.lower(): name for name in [*ACTIONS, *COMPARISONS]} | {
@@ -127,11 +128,27 @@ class Syntax:
             )
         for kind, token in zip(kinds, tokens, strict=True):
             args.append(self._argument(kind, token, args))
+        if kinds[:2] == (Arg.ENTITY, Arg.RELATION):
+            args[0] = self._rather_its_name(tokens[0], *args[:2])
         if Arg.RELATION in kinds:
             at = kinds.index(Arg.RELATION)
             if not self._relation(tokens[at])[1] and self._reads_backwards(args[at], args[at + 1]):
                 args[at] ^= 1
         return Action(definition, tuple(args))
+
+    def _rather_its_name(self, token: Token, entity: int, relation: int) -> int:
+        """An entity goes before a text of the same spelling, unless only the text has the relation."""
+        kb = self.kb
+        if kb.relations_of(entity).isdisjoint((relation, relation | 1)) and kb.id(entity) != token.text:
+            for node in self.index.named(token.text):
+                is_text = node < kb.literals or self.vocabulary.is_name(node)
+                if is_text and relation | 1 in kb.relations_of(node):
+                    return node
+        return entity
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.kb)
 
     def _reads_backwards(self, relation: int, type_: int) -> bool:
         return not self.kb.leads_to(relation, type_) and self.kb.leads_to(relation ^ 1, type_)
@@ -152,14 +169,27 @@ class Syntax:
                 else self._schema_node(token, "type", self._types)
             )
         if kind is Arg.VALUE:
-            held = self.kb.value_kind(before[0])
-            if held == Kind.STRING:
-                owner = self.kb.find(token.text[1:-1])
-                return owner if not token.quoted and token.text[0] == "<" and owner >= 0 else token.text
-            if held == Kind.DATE and re.fullmatch(DAY, token.text):
-                return token.text
+            return self._value(token, before[0])
         number = None if kind is Arg.ENTITY or token.quoted else read_number(token.text)
         return self.entity(token) if number is None else number
+
+    def _value(self, token: Token, relation: int) -> int | float | str:
+        """`<id>` is an entity. So is a name, among numbers and dates, unless it is one of the values."""
+        kb, text, held = self.kb, token.text, self.kb.value_kind(relation)
+        if not token.quoted and text[0] == "<" and (owner := kb.find(text[1:-1])) >= 0:
+            return owner
+        number = read_number(text)
+        if held != Kind.STRING and number is not None and not token.quoted:
+            return number
+        if held == Kind.STRING or (held == Kind.DATE and number is None and read_date(text)):
+            return text
+        namesakes = [kb.find(text), *self.index.named(text)]
+        if not any(relation in kb.relations_of(node) for node in namesakes) and (
+            number is not None
+            or any(relation ^ 1 in kb.relations_of(n) and kb.id(n) == text for n in namesakes)
+        ):
+            return text
+        return self.entity(token)
 
     def _by_key(self, nodes: Iterable[int]) -> dict[str, list[int]]:
         table: dict[str, list[int]] = {}
@@ -209,7 +239,7 @@ class Syntax:
 
     def entity(self, token: Token) -> int:
         node = self._by_id(token)
-        if node >= 0:
+        if node >= 0 and not self.vocabulary.is_name(node):
             return node
         nodes = self.index.named(token.text) or self._by_local_name(token.text)
         if not nodes:
@@ -220,7 +250,9 @@ class Syntax:
             ]
             advice = f"; did you mean {' or '.join(map(repr, dict.fromkeys(near)))}?" if near else ""
             raise token.error(f"unknown entity {token.text!r}{advice}")
-        return self._only(token, [node for node in nodes if self.kb.relations_of(node)] or nodes)
+        things = [node for node in nodes if self.vocabulary.is_entity(node)] or nodes
+        things = [node for node in things if node >= self.kb.literals] or things
+        return self._only(token, [node for node in things if self.kb.relations_of(node)] or things)
 
     def _by_local_name(self, text: str) -> Sequence[int]:
         return self.index.named(in_words(text))
@@ -230,7 +262,6 @@ class Syntax:
         kb, text = self.kb, unicodedata.normalize("NFC", token.text)
         nodes = [node for node in nodes if search_key(kb.label(node)) == search_key(text)] or nodes
         nodes = [node for node in nodes if kb.label(node) == text] or nodes
-        nodes = [node for node in nodes if node >= kb.literals] or nodes
         if len(nodes) > 1:
             listed = ", ".join(self.describe(node) for node in nodes[:10]) + ", ..." * (len(nodes) > 10)
             raise token.error(f"{token.text!r} is ambiguous; use one of these ids: {listed}")
@@ -257,7 +288,9 @@ class Syntax:
             elif kind in (Arg.RELATION, Arg.ATTRIBUTE) and arg >= 0:
                 misread = kind is Arg.RELATION and self._reads_backwards(arg, args[at + 1])
                 texts.append(("-" if arg & 1 else "+" * misread) + self._name(kind, arg & ~1, labels))
-            elif kind is Arg.VALUE and self.kb.value_kind(args[0]) == Kind.STRING:
+            elif kind is Arg.VALUE and (
+                self.kb.value_kind(args[0]) == Kind.STRING or args[0] not in self.kb.relations_of(arg)
+            ):
                 texts.append(f"<{self.kb.id(arg)}>")
             else:
                 texts.append(self._name(kind, arg, labels))

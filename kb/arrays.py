@@ -46,6 +46,17 @@ def _digest(manifest: dict[str, Any]) -> str:
     return hashlib.sha256(content.encode()).hexdigest()[:32]
 
 
+def own_files(folder: Path, kind: str | None = None) -> set[str]:
+    """The names of the files that `write_arrays` put in the folder: none, unless its manifest proves it."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["digest"] == _digest(manifest) and kind in (None, manifest["kind"]):
+            return {MANIFEST, *(f"{name}.bin" for name in manifest["arrays"])}
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    return set()
+
+
 class ArrayWriter:
     """Writes each array as it is handed over, so that the caller can free it."""
 
@@ -53,6 +64,7 @@ class ArrayWriter:
         self.folder = folder
         self.meta: dict[str, Any] = {}
         self.listing: dict[str, Any] = {}
+        self.notes: list[str] = []  # for people, and no part of the digest
 
     def add(self, **arrays: Array) -> None:
         for name, array in arrays.items():
@@ -70,7 +82,9 @@ def write_arrays(path: Path, kind: str, version: int) -> Iterator[ArrayWriter]:
         writer = ArrayWriter(folder)
         yield writer
         manifest = {"kind": kind, "version": version, "arrays": writer.listing, "meta": writer.meta}
-        (folder / MANIFEST).write_text(json.dumps(manifest | {"digest": _digest(manifest)}))
+        (folder / MANIFEST).write_text(
+            json.dumps(manifest | {"digest": _digest(manifest), "notes": writer.notes})
+        )
 
 
 class ArrayFolder:
@@ -81,6 +95,8 @@ class ArrayFolder:
         if manifest.get("digest") != _digest(manifest):
             raise InputError(f"{path / MANIFEST} is damaged")
         self.path = path
+        self.version: int = manifest["version"]
+        self.notes: list[str] = manifest.get("notes", [])
         self.digest: str = manifest["digest"]
         self.meta: dict[str, Any] = manifest["meta"]
         self._listing = manifest["arrays"]
@@ -121,6 +137,9 @@ class Strings:
 
     def __getitem__(self, index: int) -> bytes:
         return self._blob[self._offsets[index] : self._offsets[index + 1]].tobytes()
+
+    def __iter__(self) -> Iterator[bytes]:
+        return map(self.__getitem__, range(len(self)))
 
     def text(self, index: int) -> str:
         return self[index].decode()

@@ -38,17 +38,27 @@ def write_atomically(path: Path, data: bytes) -> None:
         file.write(data)
 
 
+def replace_folder(new: Path, path: Path) -> None:
+    """Moves `new` to `path`. What was there is deleted only once `new` has its place."""
+    previous = _scratch_beside(path).with_suffix(".previous")
+    try:
+        if path.exists():
+            path.rename(previous)
+        new.rename(path)
+    finally:
+        if previous.exists() and not path.exists():
+            previous.rename(path)
+        shutil.rmtree(previous, ignore_errors=True)
+
+
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
     """A folder that takes the place of `path` once the block has succeeded."""
     path = path.resolve()
-    scratch, previous = _scratch_beside(path), _scratch_beside(path)
+    scratch = _scratch_beside(path)
     scratch.mkdir()
     try:
         yield scratch
-        if path.exists():
-            path.rename(previous)
-        scratch.rename(path)
-        shutil.rmtree(previous, ignore_errors=True)
+        replace_folder(scratch, path)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

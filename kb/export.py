@@ -1,6 +1,7 @@
 """Writes a store as RDF that imports to the same store."""
 
 import gzip
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -8,8 +9,15 @@ from pathlib import Path
 from metakbqa.kb.atomic import atomic_file
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.store import MEMO, Store
-from metakbqa.kb.terms import RDF, RDFS, SKOS, VALUE, quoted, term
-from metakbqa.kb.values import XSD, Kind
+from metakbqa.kb.terms import RDF, RDFS, SKOS, TALLY, VALUE, quoted, term
+from metakbqa.kb.values import XSD
+
+_DATATYPES = {  # a value in any other form stays text, which the translations read too
+    "decimal": r"[+-]?[\d.]+",
+    "double": r"[+-]?[\d.]+[eE].*",
+    "date": r"-?\d+-\d\d-\d\d",
+    "dateTime": r"-?\d+-\d\d-\d\dT\d\d:\d\d:[\d.]+(Z|[+-]\d\d:\d\d)?",
+}
 
 
 def ntriples(kb: Store) -> Iterator[str]:
@@ -26,11 +34,16 @@ def ntriples(kb: Store) -> Iterator[str]:
         for text, language, alias in kb.names(node):
             naming = f"{SKOS}altLabel" if alias else f"{RDFS}label"
             yield f"{spelled(node)} <{naming}> {quoted(text)}{language and '@' + language} .\n"
-    for node, kind in zip(kb.arrays["value_nodes"].tolist(), kb.arrays["value_kinds"], strict=True):
+    for node in kb.valued["value_nodes"].tolist():
         if node >= kb.literals:
             text = kb.id(node)
-            datatype = "double" if kind == Kind.NUMBER else "dateTime" if "T" in text else "date"
-            yield f"{spelled(node)} <{VALUE}> {quoted(text)}^^<{XSD}{datatype}> .\n"
+            typed = next((name for name, form in _DATATYPES.items() if re.fullmatch(form, text)), "string")
+            yield f"{spelled(node)} <{VALUE}> {quoted(text)}^^<{XSD}{typed}> .\n"
+    for index, predicate in enumerate(kb.relation_nodes):
+        for source, target, row in zip(*kb.tallies(2 * index), strict=True):
+            for part, node in zip(TALLY, (source, predicate, target), strict=True):
+                if node >= 0:
+                    yield f"<urn:metakbqa:tally:{row}> <{part}> {spelled(node)} .\n"
 
 
 def export(kb: Store, path: Path) -> None:

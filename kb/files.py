@@ -1,20 +1,45 @@
-"""The files under a path, whether it is a file, a folder or a zip archive, gzipped or not."""
+"""The files under a path, whether it is a file, a folder or a zip archive, compressed or not."""
 
+import bz2
+import codecs
 import gzip
 import io
+import logging
+import lzma
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from typing import IO, Any
 
 from metakbqa.kb.errors import InputError
 
 MAX_ARCHIVE_DEPTH = 4
+DECODED_BYTES = 64 << 20  # a larger file is streamed, and must be UTF-8
+_UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+log = logging.getLogger("metakbqa")
+
+
+@cache
+def _note_encoding(where: str) -> None:
+    log.info("%s is not UTF-8: reading it as Windows-1252", where)
+
+
+def _decoded(data: bytes, where: str) -> str:
+    from bs4.dammit import UnicodeDammit
+
+    read = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text, encoding = read.unicode_markup or "", read.original_encoding
+    known = encoding in ("utf-8", "windows-1252", read.detector.sniffed_encoding)  # any other is a guess
+    if data and (not known or read.contains_replacement_characters or "\0" in text[:4]):
+        raise InputError(f"{where} is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
+    if encoding == "windows-1252":
+        _note_encoding(where)
+    return text
 
 
 @dataclass(frozen=True)
@@ -27,7 +52,9 @@ class Entry:
 
     @property
     def name(self) -> str:
-        return self.parts[-1].lower().removesuffix(".gz")
+        """In lower case, and without the ending of its compression."""
+        name = PurePosixPath(self.parts[-1].lower())
+        return name.stem if name.suffix in _UNPACKERS else name.name
 
     @property
     def suffix(self) -> str:
@@ -37,16 +64,30 @@ class Entry:
     def open(self) -> Iterator[IO[bytes]]:
         try:
             with self._open() as raw:
-                zipped = self.parts[-1].lower().endswith(".gz")
-                yield cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if zipped else raw
+                unpack = _UNPACKERS.get(PurePosixPath(self.parts[-1].lower()).suffix)
+                yield unpack(raw) if unpack else raw
         except UnicodeDecodeError:
             raise InputError(f"{self.where} is not UTF-8 text: save it as UTF-8") from None
-        except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
+        except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError) as error:
+            if isinstance(error, OSError) and error.errno:  # from the system, not from gzip or bz2
+                raise
             raise InputError(f"{self.where} is damaged or truncated: {error}") from None
+
+    @contextmanager
+    def utf8(self) -> Iterator[IO[bytes]]:
+        """The file's text as UTF-8, without a byte-order mark."""
+        with self.open() as raw:
+            head = raw.read(DECODED_BYTES)
+            if len(head) < DECODED_BYTES:
+                yield io.BytesIO(_decoded(head, self.where).encode())
+            else:
+                raw.seek(len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8))
+                del head
+                yield raw
 
     def lines(self) -> Iterator[str]:
         """Each line with its ending, accents composed."""
-        with self.open() as raw, io.TextIOWrapper(raw, encoding="utf-8-sig") as text:
+        with self.utf8() as raw, io.TextIOWrapper(raw, encoding="utf-8") as text:
             for line in text:
                 yield unicodedata.normalize("NFC", line)
 
@@ -65,6 +106,11 @@ def file_entry(path: Path) -> Entry:
 
 def _hidden(parts: tuple[str, ...]) -> bool:
     return any(part == "__MACOSX" or part.startswith(".") for part in parts)
+
+
+def is_litter(path: Path) -> bool:
+    """Whether a file manager left the file behind."""
+    return path.name in (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def files_under(path: Path) -> list[Path]:

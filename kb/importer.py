@@ -1,52 +1,98 @@
 """Imports sources of any supported format into one store."""
 
 import logging
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from metakbqa.kb.builder import Builder
-from metakbqa.kb.errors import InputError
+from metakbqa.kb.edges import Edges, grouped, merged
+from metakbqa.kb.errors import InputError, some
 from metakbqa.kb.files import Entry, entries
 from metakbqa.kb.options import ImportOptions
-from metakbqa.kb.readers.delimited import Sorter, read_delimited
+from metakbqa.kb.readers.delimited import open_triples, read_triples
+from metakbqa.kb.readers.letter_case import join_spellings
 from metakbqa.kb.readers.rdf import FORMATS, RdfReader
-from metakbqa.kb.readers.wikidata import FACTS, read_wikidata
+from metakbqa.kb.readers.spellings import respell
+from metakbqa.kb.readers.wikidata import is_wikidata, read_wikidata
+from metakbqa.kb.roles import add_graph
+from metakbqa.kb.tables import has_header
 
 log = logging.getLogger("metakbqa")
 DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 GRAPH_NAME = re.compile("kb|triples|graph|facts")  # tells a graph from the other .txt and .json files
 
 
-def _graph_files(source: Path, found: list[Entry]) -> list[Entry]:
+def _holds_questions(entry: Entry) -> bool:
+    return entry.suffix in DELIMITED and has_header(entry, {"question": ("question", "questions")})
+
+
+def _graph_files(source: Path, found: list[Entry], notes: list[str]) -> list[Entry]:
     """The files to read. In a folder or archive, notes and questions may lie beside the graph."""
     readable = [entry for entry in found if entry.suffix in (*FORMATS, *DELIMITED)]
     if len(found) > 1:
-        readable = [
-            entry
-            for entry in readable
-            if entry.suffix not in (".txt", ".json") or GRAPH_NAME.match(entry.name)
-        ]
+        readable = [e for e in readable if e.suffix not in (".txt", ".json") or GRAPH_NAME.match(e.name)]
     if not readable:
         raise InputError(
             f"{source}: found no KB; the formats are {', '.join([*FORMATS, *DELIMITED])} and CQA's Wikidata"
         )
-    if others := [entry.parts[-1] for entry in found if entry not in readable]:
-        log.info("%s: not read as triples: %s", source, ", ".join(others[:5]) + ", ..." * (len(others) > 5))
-    return readable
+    if not (graphs := [entry for entry in readable if not _holds_questions(entry)]):
+        raise InputError(f"{readable[0].where} holds questions, not triples: it belongs after --data")
+    if others := [entry.parts[-1] for entry in found if entry not in graphs]:
+        notes.append(f"not read as triples: {some(others)}")
+    return graphs
+
+
+def documents(files: Sequence[Entry]) -> list[str]:
+    """Each RDF file's path from the folder that holds them all. A lone file needs none."""
+    paths = [Path(entry.where).absolute() for entry in files]
+    if len(set(paths)) < 2:
+        return [""] * len(paths)
+    return [path.relative_to(os.path.commonpath(paths)).as_posix() for path in paths]
+
+
+def _read_delimited(
+    files: Iterable[Entry], builder: Builder, options: ImportOptions, notes: list[str]
+) -> dict[str, Edges]:
+    parts: list[tuple[str, Edges]] = []
+    for entry in files:
+        table = open_triples(entry)
+        graph = grouped(read_triples(table))
+        if table.unread:
+            notes.append(f"{entry.parts[-1]}: columns left out: {some(table.unread)}")
+        if replaced := respell(graph, entry.where, table.separator, options):
+            builder.add_names([new for new, _ in replaced], [old for _, old in replaced], role="alias")
+            notes.append(f"{entry.parts[-1]}: read {some([f'{old!r} as {new}' for new, old in replaced])}")
+        parts += graph.items()
+    graph = merged(parts)
+    if graph and not options.keep_case:
+        joined, apart = join_spellings(graph)
+        if joined:
+            notes.append(f"read {some([f'{old!r} as {new!r}' for old, new in joined.items()])}")
+        if apart:
+            twins = [" and ".join(map(repr, twins)) for twins in apart]
+            notes.append(f"kept apart, though only their letter case differs: {some(twins)}")
+    return graph
 
 
 def build_store(sources: Sequence[Path], out: Path, options: ImportOptions) -> None:
-    builder = Builder(options.language)
-    sorter, rdf = Sorter(builder, options), RdfReader(options.skip_invalid)
+    builder, rdf = Builder(options.language), RdfReader(options.skip_invalid)
+    files: list[Entry] = []
+    notes: list[str] = []
     for source in sources:
-        found = entries(source)
-        if any(entry.name.startswith(FACTS) for entry in found):
-            read_wikidata(found, builder)
-            continue
-        for entry in _graph_files(source, found):
-            sorter.add(rdf.read(entry) if entry.suffix in FORMATS else read_delimited(entry))
-    sorter.check()
-    builder.write(out)
-    if options.skip_invalid:
-        log.warning("skipped %d invalid lines", rdf.skipped)
+        if is_wikidata(found := entries(source)):
+            read_wikidata(source, found, builder)
+        else:
+            files += _graph_files(source, found, notes)
+    parts = [*_read_delimited([e for e in files if e.suffix in DELIMITED], builder, options, notes).items()]
+    files = [entry for entry in files if entry.suffix in FORMATS]
+    for entry, document in zip(files, documents(files), strict=True):
+        parts += grouped(rdf.read(entry, document)).items()
+    graph = merged(parts)
+    del parts
+    add_graph(builder, graph, options)
+    notes += [rdf.skipped()] * options.skip_invalid
+    builder.write(out, notes)
+    for note in notes:
+        log.info("%s", note)

@@ -1,20 +1,24 @@
 """Opens whatever a user calls a KB: a store, a source (imported once, into the cache) or a graph."""
 
+import atexit
 import hashlib
 import logging
 import os
+import shutil
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from platformdirs import user_cache_path
 
-from metakbqa.kb.arrays import MANIFEST
+from metakbqa.kb.arrays import own_files
 from metakbqa.kb.errors import InputError
-from metakbqa.kb.files import files_under
+from metakbqa.kb.files import files_under, is_litter
 from metakbqa.kb.options import ImportOptions
-from metakbqa.kb.store import VERSION, Store
+from metakbqa.kb.store import KIND, VERSION, Store
 
 if TYPE_CHECKING:
     from rdflib import Graph
@@ -22,11 +26,13 @@ if TYPE_CHECKING:
 Source: TypeAlias = "str | os.PathLike[str] | Store | Graph | None"
 BUILT_IN = Path(__file__).parent / "data" / "geography.ttl.gz"
 HASH_BYTES = 64 << 20  # a larger file is recognised by its size and times instead of its content
+READERS = 0  # raise it when a reader is mended, so that the cache imports its sources again
 log = logging.getLogger("metakbqa")
 
 
 def is_store(path: Path) -> bool:
-    return (path / MANIFEST).is_file() or (path / "edge_offsets.bin").is_file()
+    """Also true of a damaged one, and false for a folder of sources with a manifest of its own."""
+    return bool(own_files(path)) or (path / "edge_offsets.bin").is_file()
 
 
 def _locked_build(sources: Sequence[Path], out: Path, options: ImportOptions, replace: bool) -> bool:
@@ -54,21 +60,33 @@ def import_kb(
     """Imports the sources into one store at `out`. Only a store is ever replaced, and only if asked."""
     paths = [Path(sources)] if isinstance(sources, str | os.PathLike) else [Path(s) for s in sources]
     out = Path(out)
-    if out.exists() and not is_store(out) and (out.is_file() or any(out.iterdir())):
-        raise InputError(f"{out} exists and is not a KB store: choose another --out")
-    if is_store(out) and (foreign := [p for p in out.iterdir() if p.suffix != ".bin" and p.name != MANIFEST]):
-        raise InputError(f"{out} also holds {foreign[0].name}, which replacing the store would delete")
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        if not (own := own_files(out, KIND)):
+            raise InputError(f"{out} exists and is not a KB store, or is a damaged one: choose another --out")
+        if foreign := [path.name for path in out.iterdir() if path.name not in own and not is_litter(path)]:
+            raise InputError(f"{out} also holds {foreign[0]}, which replacing the store would delete")
     if not _locked_build(paths, out, options or ImportOptions(), overwrite):
         raise InputError(f"{out} already holds a store: pass --overwrite to replace it")
     return Store(out)
 
 
+@cache
+def _private_folder(instead_of: Path) -> Path:
+    log.info("cannot write to %s: using a temporary folder; METAKBQA_CACHE can name another", instead_of)
+    atexit.register(shutil.rmtree, folder := tempfile.mkdtemp(prefix="metakbqa-"), ignore_errors=True)
+    return Path(folder)
+
+
 def cache_folder() -> Path:
-    return Path(os.environ.get("METAKBQA_CACHE") or user_cache_path("metakbqa"))
+    folder = Path(os.environ.get("METAKBQA_CACHE") or user_cache_path("metakbqa"))
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if folder.is_dir() and os.access(folder, os.W_OK) else _private_folder(folder)
 
 
-def _signature(source: Path) -> str:
-    digest = hashlib.sha256(f"{VERSION} {source.suffixes}".encode())
+def signature(source: Path) -> str:
+    """Changes when the source does, whichever release reads it."""
+    digest = hashlib.sha256(str(source.suffixes).encode())
     for file in files_under(source):
         stat = file.stat()
         digest.update(f"{file.relative_to(source)!r} {stat.st_size}".encode())
@@ -80,7 +98,7 @@ def _signature(source: Path) -> str:
 
 
 def _cached(source: Path) -> Store:
-    path = cache_folder() / "stores" / _signature(source)
+    path = cache_folder() / "stores" / f"{VERSION}.{READERS}-{signature(source)}"
     try:
         return Store(path)
     except InputError:  # not there yet, or damaged: the source can make it again

@@ -1,6 +1,7 @@
 """The choices that an import offers."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -13,3 +14,6 @@ class ImportOptions:
     subclass_predicates: tuple[str, ...] = ()
     language: str = "en"
     skip_invalid: bool = False
+    decimal: Literal[".", ","] | None = None  # for delimited files whose own cells leave it open
+    dates: Literal["dmy", "mdy"] | None = None  # the same
+    keep_case: bool = False

@@ -6,17 +6,19 @@ by signed relation, source and target, so a look-up is a binary search and a who
 """
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from metakbqa.kb import attributes
 from metakbqa.kb.arrays import Array, ArrayFolder, Strings, among, distinct, spans
 from metakbqa.kb.text import default_label, lexical_form
-from metakbqa.kb.values import Kind
+from metakbqa.kb.values import XSD, Kind
 
-KIND, VERSION = "KB store", 1
+KIND, VERSION = "KB store", 2
 ANY = -2  # the type `*`
 NOTHING: Array = np.empty(0, np.int32)
 MEMO = 1 << 18  # entries kept by each memo of strings or of small sets
@@ -52,7 +54,6 @@ class Store:
         self.size = len(self.ids)
         self.literals: int = arrays.meta["literals"]  # the nodes below this number
         self.relation_nodes: list[int] = arrays["relations"].tolist()
-        self._relation_kinds = [Kind(kind) for kind in arrays["relation_kinds"].tolist()]
         self._names = Strings(arrays["name_offsets"], arrays["names"])
         self._edge_offsets: list[int] = arrays["edge_offsets"].tolist()
         self._sources, self._targets = arrays["sources"], arrays["targets"]
@@ -119,6 +120,20 @@ class Store:
     def relation_node(self, relation: int) -> int:
         return self.relation_nodes[relation >> 1] if relation >= 0 else relation
 
+    @cached_property
+    def valued(self) -> Mapping[str, Array]:
+        """The arrays of numbers and dates. Version 1 misread some, so they are read anew from its ids."""
+        return self.arrays.arrays if self.arrays.version > 1 else attributes.value_arrays(self.ids)
+
+    @cached_property
+    def _relation_kinds(self) -> list[Kind]:
+        if self.arrays.version > 1 or not len(self.valued["values"]):
+            return [Kind(kind) for kind in self.arrays["relation_kinds"].tolist()]
+        return [
+            attributes.relation_kind(self.ids, self.valued, self.literals, self.edges(2 * index)[1])
+            for index in range(len(self.relation_nodes))
+        ]
+
     def value_kind(self, relation: int) -> Kind:
         forward = relation >= 0 and not relation & 1
         return self._relation_kinds[relation >> 1] if forward else Kind.ENTITY
@@ -131,6 +146,15 @@ class Store:
         """The sources and targets of all of a relation's edges."""
         first, last = self._bounds(relation)
         return self._sources[first:last], self._targets[first:last]
+
+    def tallies(self, relation: int) -> tuple[Array, Array, Array]:
+        """The source, target and number of each further copy of an edge. A target of -1 is an empty list."""
+        if relation < 0 or "tally_offsets" not in self.arrays.arrays:
+            return NOTHING, NOTHING, NOTHING
+        rows = np.arange(*self.arrays["tally_offsets"][relation >> 1 : (relation >> 1) + 2])
+        sources, targets = self.arrays["tally_sources"][rows], self.arrays["tally_targets"][rows]
+        real = targets >= 0
+        return (targets[real], sources[real], rows[real]) if relation & 1 else (sources, targets, rows)
 
     def neighbours(self, node: int, relation: int) -> Array:
         first, last = self._bounds(relation)
@@ -199,15 +223,25 @@ class Store:
     def leads_to(self, relation: int, type_: int) -> bool:
         return type_ in self.source_types(relation ^ 1)
 
-    def values(self, nodes: Array) -> tuple[Array, Array]:
-        """Each node's `Kind`, and its value if that is a number or date."""
-        valued = self.arrays["value_nodes"]
-        found = among(nodes, valued)
-        rows = valued.searchsorted(nodes[found])
-        kinds = (nodes < self.literals) * Kind.STRING.value
-        values = np.full(len(nodes), np.nan)
-        kinds[found], values[found] = self.arrays["value_kinds"][rows], self.arrays["values"][rows]
-        return kinds, values
+    def values(self, nodes: Array, as_written: bool = False) -> tuple[Array, Array]:
+        """Each node's `Kind`, and its value if that is a number or date: in UTC, or else as written."""
+        return attributes.look_up(
+            self.valued, self.literals, nodes, "written_values" if as_written else "values"
+        )
+
+    @cached_property
+    def _units(self) -> tuple[Array, Array]:
+        tags, bounds = attributes.datatypes(self.ids)
+        units = ["" if tag.startswith((XSD, "@")) else default_label(tag) for tag in tags]
+        return np.array([*units, ""], object), np.array(bounds[1:], np.int32)
+
+    def units(self, nodes: Array) -> dict[str, int]:
+        """Each unit that the nodes have, with one of them. A unit is a datatype outside XML Schema, or ""."""
+        names, bounds = self._units
+        if not any(names):
+            return dict.fromkeys([""], int(nodes[0])) if len(nodes) else {}
+        tags, first = np.unique(bounds.searchsorted(nodes, "right"), return_index=True)
+        return dict(zip(names[tags].tolist(), nodes[first].tolist(), strict=True))
 
     def summary(self) -> dict[str, int]:
         return {

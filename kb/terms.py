@@ -9,10 +9,13 @@ from metakbqa.kb.values import XSD
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 SUBCLASS = f"{RDFS}subClassOf"
 PLAIN_ID = "urn:metakbqa:id:"  # wraps an id that is no IRI, blank nodes included
 VALUE = "urn:metakbqa:value"  # gives the number or date that such an id spells
+# Describe a repeated edge, or without an object an empty list of them, which CQA's tables count.
+TALLY = tuple(f"urn:metakbqa:tally:{part}" for part in ("subject", "relation", "object"))
 _CHARACTER = r"(?:[\w.~:/@!$&'()*+,;=?-]|%[0-9a-fA-F]{2})"
 _SAFE_IRI = re.compile(
     rf"(?:https?://[\w.-]+(?::[0-9]+)?(?=[/#?]|$)|urn:|tag:|mailto:){_CHARACTER}*(?:#{_CHARACTER}*)?",

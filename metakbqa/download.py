@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import time
 import zipfile
 import zlib
 from pathlib import Path
@@ -9,13 +10,18 @@ from typing import NamedTuple
 
 import requests
 from filelock import FileLock
+from requests.adapters import HTTPAdapter
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn, TransferSpeedColumn
+from urllib3.util import Retry
 
+from metakbqa import __version__
 from metakbqa.kb.errors import InputError
 
 HOST = "https://zenodo.org"
-TRIES, TIMEOUT = 5, 60
+TRIES, TIMEOUT = 5, 60  # tries in a row that bring nothing, and seconds
+BACKOFF = 0.5  # seconds before the next try, doubled each time
+MAX_WAIT = 600  # seconds that a server may ask us to wait
 log = logging.getLogger("metakbqa")
 
 
@@ -31,9 +37,27 @@ ARCHIVES = (
 )
 
 
-def _published_md5(host: str, archive: Archive) -> str | None:
+def _session() -> requests.Session:
+    """Zenodo throttles the default agent. A busy server is asked again after its `Retry-After`."""
+    busy = Retry(
+        total=TRIES,
+        connect=False,
+        read=False,
+        status_forcelist=(429, 500, 502, 503, 504),
+        backoff_factor=BACKOFF,
+        retry_after_max=MAX_WAIT,
+        raise_on_status=False,
+    )
+    session = requests.Session()
+    session.headers["User-Agent"] = f"metakbqa/{__version__}"
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, HTTPAdapter(max_retries=busy))
+    return session
+
+
+def _published_md5(session: requests.Session, host: str, archive: Archive) -> str | None:
     try:
-        files = requests.get(f"{host}/api/records/{archive.record}", timeout=TIMEOUT).json()["files"]
+        files = session.get(f"{host}/api/records/{archive.record}", timeout=TIMEOUT).json()["files"]
         return next(
             str(file["checksum"]).removeprefix("md5:") for file in files if file["key"] == archive.name
         )
@@ -42,11 +66,15 @@ def _published_md5(host: str, archive: Archive) -> str | None:
         return None
 
 
-def _fetch(url: str, partial: Path) -> None:
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+def _fetch(session: requests.Session, url: str, partial: Path) -> None:
     """Appends what `partial` still lacks."""
-    have = partial.stat().st_size if partial.exists() else 0
+    have = _size(partial)
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
-    with requests.get(url, headers=headers, stream=True, timeout=TIMEOUT) as response:
+    with session.get(url, headers=headers, stream=True, timeout=TIMEOUT) as response:
         if response.status_code == requests.codes.range_not_satisfiable:
             return
         response.raise_for_status()
@@ -79,23 +107,35 @@ def _is_whole(path: Path, md5: str | None) -> bool:
         return False
 
 
-def _download(host: str, archive: Archive, path: Path) -> None:
-    md5, partial = _published_md5(host, archive), path.with_name(path.name + ".partial")
+def _download(session: requests.Session, host: str, archive: Archive, path: Path) -> None:
+    md5, partial = _published_md5(session, host, archive), path.with_name(path.name + ".partial")
     if path.exists():
         if not _is_whole(path, md5):
             raise InputError(f"{path} exists and is not the published {archive.name}: move it away")
         return
     url = f"{host}/record/{archive.record}/files/{archive.name}"
-    for tries_left in reversed(range(TRIES)):
+    failures, furthest = 0, _size(partial)
+    while True:
         try:
-            _fetch(url, partial)
+            _fetch(session, url, partial)
             break
+        except requests.HTTPError as error:
+            status = error.response.status_code if error.response is not None else 0
+            passing = status == requests.codes.too_many_requests or status >= 500
+            advice = (
+                "run the command again later to resume" if passing else "check the address, or pass --host"
+            )
+            raise InputError(f"could not download {url} ({status}): {advice}") from None
         except requests.RequestException as error:
-            if not tries_left or isinstance(error, requests.HTTPError):
-                cause = error.response.status_code if error.response is not None else type(error).__name__
+            failures, furthest = (
+                0 if _size(partial) > furthest else failures + 1,
+                max(furthest, _size(partial)),
+            )
+            if failures == TRIES:
                 raise InputError(
-                    f"could not download {url} ({cause}): run the command again to resume"
+                    f"could not download {url} ({type(error).__name__}): run the command again to resume"
                 ) from None
+            time.sleep(BACKOFF * (2**failures - 1))
     if not _is_whole(partial, md5):
         partial.unlink()
         raise InputError(f"{archive.name} arrived damaged, and was discarded: run the command again")
@@ -105,7 +145,7 @@ def _download(host: str, archive: Archive, path: Path) -> None:
 def download_cqa(out: Path, host: str = HOST) -> tuple[Path, Path]:
     """Returns the paths for `--kb` and `--data`. Both are read as they are, without unpacking."""
     out.mkdir(parents=True, exist_ok=True)
-    with FileLock(out / ".lock"):
+    with FileLock(out / ".lock"), _session() as session:
         for archive in ARCHIVES:
-            _download(host.rstrip("/"), archive, out / archive.saved_as)
+            _download(session, host.rstrip("/"), archive, out / archive.saved_as)
     return out / ARCHIVES[0].saved_as, out / ARCHIVES[1].saved_as

@@ -1,10 +1,12 @@
-"""A run's folder: its stamp, its settings, and the way back to its KB and data."""
+"""A run's folder: its stamp, its settings, the way back to its KB and data, and its replacement."""
 
 import json
+import logging
 import os
+import re
 import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,23 +15,67 @@ import yaml
 from filelock import FileLock, Timeout
 
 from metakbqa.config import S, override, resolve
-from metakbqa.kb.arrays import read_stamped
-from metakbqa.kb.atomic import atomic_folder, write_atomically
+from metakbqa.kb.arrays import own_files, read_stamped
+from metakbqa.kb.atomic import atomic_folder, replace_folder, write_atomically
 from metakbqa.kb.errors import InputError
-from metakbqa.kb.opening import open_kb
+from metakbqa.kb.files import is_litter
+from metakbqa.kb.opening import is_store, open_kb, signature
 from metakbqa.kb.store import Store
 
-KIND, VERSION = "run", 1
+KIND, VERSION = "run", 2
 STAMP, CONFIG = "run.json", "config.yaml"
+# What we write into a run, beside the folders of arrays, whose manifests list their own files.
+_OURS = re.compile(
+    r"run\.json|config\.yaml|lessons\.json|(pool/)?\.lock|data/(train|valid|test)\.jsonl"
+    r"|tensorboard/events\.out\.tfevents\.[^/]*|backbone/[^/]*\.(json|safetensors|txt|model|jinja)"
+    r"|(.*/)?\.[^/]*\.[0-9a-f]{8}\.(partial|previous)(/.*)?"
+)
+log = logging.getLogger("metakbqa")
+
+
+def _understudy(path: Path) -> Path:
+    """Where the run that is to replace the one at `path` trains."""
+    return path.resolve().with_name(f".{path.resolve().name}.next")
+
+
+def _foreign_files(run: Path) -> Iterator[str]:
+    for folder, folders, names in os.walk(run):
+        listed = own_files(Path(folder))
+        for path in (Path(folder, name) for name in (*names, *folders) if name not in listed):
+            name = path.relative_to(run).as_posix()
+            if (path.is_symlink() or not path.is_dir()) and not _OURS.fullmatch(name) and not is_litter(path):
+                yield name
+
+
+def _check_stamp(path: Path, kind: str) -> None:
+    try:
+        read_stamped(path / STAMP, kind, VERSION)
+    except (InputError, OSError):
+        raise InputError(f"{path} exists and is not a {kind} of this release: choose another --out") from None
+
+
+def _check_replaceable(path: Path, kind: str) -> None:
+    _check_stamp(path, kind)
+    if foreign := next(_foreign_files(path), None):
+        raise InputError(f"{path} also holds {foreign}, which replacing the run would delete: move it away")
+    if (path / ".lock").exists():
+        lock(path).release()
+
+
+def _is_taken(path: Path) -> bool:
+    return path.exists() and (path.is_file() or any(path.iterdir()))
 
 
 class RunFolder:
-    """`facts` is the content of run.json. A run is finished once they say so."""
+    """`facts` is the content of run.json. A run is finished once they say so.
 
-    def __init__(self, path: Path, kind: str = KIND) -> None:
+    `home` is where the run belongs. While it trains to replace another, `path` is beside that.
+    """
+
+    def __init__(self, path: Path, kind: str = KIND, home: Path | None = None) -> None:
         if not path.is_dir():
             raise InputError(f"{path}: no such run")
-        self.path, self.facts = path, read_stamped(path / STAMP, kind, VERSION)
+        self.path, self.home, self.facts = path, home or path, read_stamped(path / STAMP, kind, VERSION)
 
     def __truediv__(self, name: str) -> Path:
         return self.path / name
@@ -40,11 +86,10 @@ class RunFolder:
         return self.facts[name]
 
     @staticmethod
-    def check_free(path: Path, overwrite: bool, *inputs: object) -> None:
+    def check_free(path: Path, overwrite: bool, *inputs: object, kind: str = KIND) -> None:
         """Refuses an `--out` that holds anything but a run to overwrite, or holds one of the inputs."""
-        if path.exists() and (path.is_file() or any(path.iterdir())):
-            if not (path / STAMP).is_file():
-                raise InputError(f"{path} exists and is not a run: choose another --out")
+        if _is_taken(path):
+            _check_stamp(path, kind)
             if not overwrite:
                 raise InputError(
                     f"{path} already holds a run: pass --resume or --overwrite, or choose another --out"
@@ -54,6 +99,7 @@ class RunFolder:
                     raise InputError(
                         f"{needed[0]} lies in {path}, which would be replaced: choose another --out"
                     )
+            _check_replaceable(path, kind)
 
     @staticmethod
     def create(
@@ -63,17 +109,39 @@ class RunFolder:
         kind: str = KIND,
         contents: Path | None = None,
     ) -> "RunFolder":
-        """Takes the place of any run at `path` that no process is training."""
-        if (path / ".lock").exists():
-            lock(path).release()
-        with atomic_folder(path) as scratch:
+        """A run that is at `path` stays there, whole, until this one calls `move_home`."""
+        if (beside := _understudy(path)).exists():  # from a replacement that was given up
+            _check_replaceable(beside, kind)
+            shutil.rmtree(beside)
+        place = beside if _is_taken(path) else path
+        with atomic_folder(place) as scratch:
             if contents:
                 shutil.copytree(contents, scratch, dirs_exist_ok=True)
             (scratch / CONFIG).write_text(yaml.safe_dump(msgspec.to_builtins(settings), sort_keys=False))
             (scratch / STAMP).write_text(
                 json.dumps({"kind": kind, "version": VERSION, "finished": False, **facts})
             )
-        return RunFolder(path, kind)
+        return RunFolder(place, kind, path)
+
+    @staticmethod
+    def resumable(path: Path, kind: str = KIND) -> "RunFolder | None":
+        """The run that was last started with this `--out`."""
+        place = next((place for place in (_understudy(path), path) if (place / CONFIG).exists()), None)
+        return RunFolder(place, kind, path) if place else None
+
+    @property
+    def replaces(self) -> bool:
+        return self.path != self.home and _is_taken(self.home)
+
+    def move_home(self) -> None:
+        if self.replaces:
+            try:
+                _check_replaceable(self.home, self["kind"])
+            except InputError as error:
+                raise InputError(f"{error}. The new run is finished, and --resume puts it in place") from None
+        if self.path != self.home:
+            replace_folder(self.path, self.home.resolve())
+            self.path = self.home
 
     def resumed(
         self, defaults: S, recipe: str | os.PathLike[str] | None, changes: Mapping[str, Any] | None
@@ -96,22 +164,40 @@ class RunFolder:
             shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
 
     def locate(self, name: str) -> Path | None:
-        """Where the KB or data was: at the same path, or as far from the run as then."""
-        places = [self.path.resolve() / place for place in self[name] or ()]
-        return next((place for place in places if place.exists()), places[0] if places else None)
+        """The KB or data: as far from the run as then, so that a copy reads its own, or else where it was."""
+        places = [Path(os.path.normpath(self.path.resolve() / place)) for place in self[name] or ()]
+        return next((place for place in reversed(places) if place.exists()), places[0] if places else None)
+
+    def has_kb(self, kb: Store, source: object) -> bool:
+        """Whether this is the run's KB, though a later release may have read more from its source."""
+        if kb.fingerprint == self["kb_fingerprint"]:
+            return True
+        if "kb_signature" in self.facts:
+            return self["kb_signature"] == signature_of(source) is not None
+        if unknown := signature_of(source) is not None:  # version 1 recorded nothing else to tell by
+            log.info(
+                "%s now imports differently than when %s was trained: using it as it is", source, self.home
+            )
+        return unknown
 
     def open_kb(self) -> Store:
         path = self.locate("kb")
         if path is None:  # the built-in one, whose ids later releases keep
             return open_kb()
         if not path.exists():
-            raise InputError(f"the KB of {self.path} is gone from {path}: pass --kb to say where it is now")
-        kb = open_kb(path)
-        if kb.fingerprint != self["kb_fingerprint"]:
+            raise InputError(f"the KB of {self.home} is gone from {path}: pass --kb to say where it is now")
+        if not self.has_kb(kb := open_kb(path), path):
             raise InputError(
-                f"{path} has changed since {self.path} was trained on it: pass --kb to use it as it is now"
+                f"{path} has changed since {self.home} was trained on it: pass --kb to use it as it is now"
             )
         return kb
+
+
+def signature_of(source: object) -> str | None:
+    """That of a KB's source files. A store has only its fingerprint."""
+    if not isinstance(source, str | os.PathLike) or is_store(path := Path(source).expanduser()):
+        return None
+    return signature(path)
 
 
 def lock(path: Path) -> FileLock:

@@ -1,7 +1,9 @@
 """Where the work runs: the device, and under `torchrun` the other processes."""
 
+import json
 import os
 from collections.abc import Iterable
+from typing import Any
 
 import torch
 import torch.distributed as dist
@@ -38,3 +40,15 @@ def add_up(tensors: Iterable[Tensor]) -> None:
     if place()[1] > 1:
         for work in [dist.all_reduce(tensor, async_op=True) for tensor in tensors]:
             work.wait()
+
+
+def from_first(value: Any) -> Any:
+    """The first process's value, which JSON can hold. torch's own way to send objects would unpickle them."""
+    if place()[1] == 1:
+        return value
+    encoded = json.dumps(value).encode()
+    size = torch.tensor(len(encoded))
+    dist.broadcast(size, 0)
+    data = torch.frombuffer(bytearray(encoded.ljust(int(size))[: int(size)]), dtype=torch.uint8)
+    dist.broadcast(data, 0)
+    return json.loads(data.numpy().tobytes())

@@ -1,4 +1,8 @@
+import io
+import logging
 import os
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -70,6 +74,14 @@ def data():
 
 
 @pytest.fixture
+def caplog(caplog, monkeypatch):
+    """The command line keeps its log to itself."""
+    monkeypatch.setattr(logging.getLogger("metakbqa"), "propagate", True)
+    caplog.set_level(logging.INFO, "metakbqa")
+    return caplog
+
+
+@pytest.fixture
 def write(tmp_path):
     def write(name, content):
         path = tmp_path / name
@@ -93,6 +105,20 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return call
+
+
+@pytest.fixture
+def repl(cli, monkeypatch):
+    def repl(text, *options):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+        return cli("repl", *options)
+
+    return repl
+
+
+@pytest.fixture
+def own_run(run, tmp_path):
+    return shutil.copytree(run.path, tmp_path / "moved")
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 import sys
 from random import Random
@@ -11,11 +10,6 @@ import metakbqa
 from metakbqa import Question
 from metakbqa.envs.problem import CONFIDENT
 from metakbqa.linking.english import constants, numberless, plural
-
-
-@pytest.fixture
-def own_run(run, tmp_path):
-    return shutil.copytree(run.path, tmp_path / "moved")
 
 
 def test_a_small_run_learns(run):

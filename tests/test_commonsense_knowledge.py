@@ -118,7 +118,7 @@ def test_a_folder_of_sentences_and_stories(read, write):
         ("a.csv", "/r/IsA\t/c/en/a\t/c/en/b\n/r/IsA\t/c/en/a\n", "a.csv:2: expected /r/RELATION"),
         ("a.jsonl", '{"question": "Q?"}', "a.jsonl:1: a story is"),
         ("a.txt", "\n", "found no graph"),
-        ("a.txt", b"\xff\xfe", "not UTF-8"),
+        ("a.txt", b"\x81\x8d\0\xff", "not text in UTF-8"),
         ("a.txt", "IsA\ta\tb\n" * 6, "at most 5 facts"),
     ],
 )

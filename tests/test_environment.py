@@ -87,3 +87,14 @@ def test_search_keeps_the_programs_that_use_the_question(linker, questions):
     assert sum(bool(explore(linker, question, Search()).ends) for question in questions) >= 0.98 * len(
         questions
     )
+
+
+def test_a_reset_mask_resets_only_some_episodes_as_the_plain_environment_does(linker, questions):
+    problems, mask = [linker.pose(question) for question in questions[:20]], np.array([True, False, True])
+    plain = gymnasium.vector.SyncVectorEnv([lambda: ProgramEnv(linker.graph, problems)] * 3)
+    results = []
+    for env in (ProgramVectorEnv(linker.graph, problems, 3), plain):
+        stepped = env.step(env.reset(seed=1)[1]["action_mask"].argmax(1))[0]
+        results.append([env.reset(seed=seed, options={"reset_mask": mask}) for seed in (None, 5)])
+        assert (results[-1][0][0] == stepped).all(1).tolist() == [False, True, False]
+    np.testing.assert_equal(*results)

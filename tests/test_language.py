@@ -1,16 +1,19 @@
 import json
+import os
 import zipfile
 from contextlib import suppress
+from decimal import Decimal
 from random import Random
 
+import pyoxigraph
 import pytest
-import rdflib
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metakbqa import InputError, Interpreter
 from metakbqa.data.splits import Splits
-from metakbqa.envs.actions import ACTIONS, COMPARISONS, OPERATORS, Action, Arg
+from metakbqa.envs.actions import ACTIONS, COMPARISONS, Action, Arg
+from metakbqa.envs.columns import OPERATORS
 from metakbqa.envs.evidence import supporting_triples
 from metakbqa.envs.executor import apply, execute, to_sparql, value
 from metakbqa.envs.rewards import gold_of, reward
@@ -18,7 +21,7 @@ from metakbqa.envs.state import ExecutionError, Phase, State
 from metakbqa.kb.export import ntriples
 from metakbqa.kb.store import ANY
 from metakbqa.kb.terms import term
-from metakbqa.kb.values import Kind
+from metakbqa.kb.values import Kind, read_number
 
 
 @pytest.mark.parametrize(
@@ -103,33 +106,70 @@ def test_evidence_leads_to_the_answer(rivers):
     assert triples == [("Yangtze", "flow", "China"), ("Indus", "flow", "China"), ("Indus", "length", "3180")]
 
 
+def typed(text, name):
+    return f'"{text}"^^<http://www.w3.org/2001/XMLSchema#{name}>'
+
+
+TIMES = ["1999-01-02 10:00", "1999-01-02T23:30:00-05:00", "1999-01-03 04:30:00+00", "1999-01-02T10:00:00.25"]
+OBJECTS = {
+    "n": [
+        "1",
+        "2",
+        "2.5",
+        "-3",
+        "1e1",
+        "0.1",
+        '"0.2"',
+        '" 10 "',
+        '"NA"',
+        "9007199254740993",
+        "9007199254740992",
+    ],
+    "s": ['"a"', '"b"@en', r'"\" } \\u0022 {value}"'],
+    "d": [
+        typed("1999-01-02", "date"),
+        typed("1999-01-02+14:00", "date"),
+        typed("1999-01-02T10:00:00Z", "dateTime"),
+        typed("1999-01-02T10:00:00.5Z", "dateTime"),
+        typed("2001", "gYear"),
+        typed("2001-05:00", "gYear"),
+        typed("1999-01", "gYearMonth"),
+        typed("0800-12-25", "date"),
+        "2001",
+        *(f'"{time}"' for time in TIMES),
+    ],
+}
+CONSTANTS = {
+    Kind.NUMBER: [2.0, -3.0, 2.5, 0.1, read_number("9007199254740993"), "NA"],
+    Kind.DATE: [1999.0, "1999-01", "1999-01-02", "1999-01-03T04:30:00Z", "1999-01-02T10:00:00.25"],
+    Kind.STRING: ["a", '" } \\u0022 {value}'],
+}
+
+
 def random_graph(random, folder):
     names = [f"<http://x/e{n}>" for n in range(7)]
-    if random.random() < 0.3:  # hostile ids, and numbers and dates that are cells
+    if (chance := random.random()) < 0.15:  # CQA's layout, with repeated objects and empty lists
+        ids = [f"Q{n}" for n in range(7)]
+        facts = {s: {p: random.choices(ids, k=random.randrange(4)) for p in ("P1", "P2")} for s in ids[:5]}
+        files = {"wikidata_short_1": facts, "par_child_dict": {"T1": ids[:4], "T2": ids[3:]}}
+        for name in ("wikidata_short_2", "items_wikidata_n", "filtered_property_wikidata4", *files):
+            (folder / f"{name}.json").write_text(json.dumps(files.get(name, {})))
+        return folder
+    if chance < 0.4:  # hostile ids, and numbers and dates that are cells
         names = ["a b", "x> } #", 'q""q', "\\u003E", "007", "é", "_:b"]
         rows = [(random.choice(names), random.choice("pq"), random.choice(names[:4])) for _ in range(18)]
-        rows += [(random.choice(names), "n", random.choice(["1", "01", "2.5", "-3"])) for _ in range(8)]
-        rows += [(random.choice(names), "d", random.choice(["1999-01-02", "2001-05-06"])) for _ in range(5)]
+        numbers = ["1", "01", "2.5", "-3", "0.1", "NA", "9007199254740993"]
+        rows += [(random.choice(names), "n", random.choice(numbers)) for _ in range(8)]
+        rows += [(random.choice(names), "d", random.choice(["1999-01-02", "2001", *TIMES])) for _ in range(8)]
         (folder / "g.csv").write_text(
-            "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows), encoding="utf-8"
+            "s,p,o\n" + "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows),
+            encoding="utf-8",
         )
         return folder / "g.csv"
-    date = '"{}"^^<http://www.w3.org/2001/XMLSchema#{}>'.format
-    objects = {
-        "p": names,
-        "q": names,
-        "n": ["1", "2", "2.5", "-3", "1e1"],
-        "s": ['"a"', '"b"@en', r'"\" } \\u0022 {value}"'],
-        "d": [
-            date("1999-01-02", "date"),
-            date("1999-01-02T10:00:00Z", "dateTime"),
-            date("2001", "gYear"),
-            date("0800-12-25", "date"),
-        ],
-    }
+    objects = OBJECTS | {"p": names, "q": names}
     lines = [
         f"{random.choice(names)} <http://x/{p}> {random.choice(objects[p])} ."
-        for p in random.choices("ppppqqnnsd", k=40)
+        for p in random.choices("pppqqnnsdd", k=45)
     ]
     lines += [f"{random.choice(names)} a <http://x/T{random.randrange(3)}> ." for _ in range(9)]
     (folder / "g.ttl").write_text("\n".join(lines))
@@ -140,11 +180,11 @@ def random_program(random, interpreter):
     kb = interpreter.kb
     entities = list(kb.members(ANY).tolist())
     attributes = [r for r in range(0, 2 * len(kb.relation_nodes), 2) if kb.value_kind(r) != Kind.ENTITY]
-    constants = {
-        Kind.NUMBER: [2.0, -3.0, 2.5],
-        Kind.DATE: [1999.0, "1999-01-02"],
-        Kind.STRING: ["a", '" } \\u0022 {value}'],
-    }
+
+    def constants(relation):
+        held = {kb.id(node) for node in kb.edges(relation)[1].tolist()}
+        return [x for x in CONSTANTS[kb.value_kind(relation)] if x != "NA" or x in held]
+
     draws = {
         Arg.ENTITY: lambda _: random.choice(entities),
         Arg.RELATION: lambda _: random.randrange(2 * len(kb.relation_nodes)),
@@ -152,16 +192,21 @@ def random_program(random, interpreter):
         Arg.OPERATOR: lambda args: random.choice(list(OPERATORS if args else COMPARISONS.values())),
         Arg.COUNT: lambda _: random.choice([0.0, 1.0, 2.0, 1.5, *entities[:3]]),
         Arg.ATTRIBUTE: lambda _: random.choice(attributes),
-        Arg.VALUE: lambda args: random.choice([*constants[kb.value_kind(args[0])], random.choice(entities)]),
+        Arg.VALUE: lambda args: random.choice([*constants(args[0]), random.choice(entities)]),
     }
     program, state, length = [], State(), random.randint(1, 4)
     while state.phase is not Phase.NUMBER and (len(program) < length or state.phase is Phase.TABLE):
         fitting = [
             d
             for d in ACTIONS.values()
-            if state.phase in d.needs and (Phase.START not in d.needs or state.phase is not Phase.SET)
+            if state.phase in d.needs
+            and (Phase.START not in d.needs or state.phase is not Phase.SET)
+            and (attributes or Arg.ATTRIBUTE not in d.args)
         ]
-        definition, args = random.choice(fitting), []
+        definition, args = (
+            random.choice(fitting + [d for d in fitting if d.name in ("All", "Filter")] * 3),
+            [],
+        )
         for kind in definition.args:
             args.append(draws[kind](args))
         with suppress(ExecutionError):
@@ -170,29 +215,29 @@ def random_program(random, interpreter):
     return tuple(program), state
 
 
-@settings(max_examples=40)
+@settings(max_examples=int(os.environ.get("EXAMPLES", "100")))
 @given(st.integers(0, 10**6))
-def test_random_programs_give_what_their_sparql_gives_in_rdflib(tmp_path_factory, monkeypatch, seed):
-    monkeypatch.setattr(rdflib, "NORMALIZE_LITERALS", False)
+def test_random_programs_give_what_their_sparql_gives(tmp_path_factory, seed):
     random = Random(seed)
     interpreter = Interpreter(random_graph(random, tmp_path_factory.mktemp("graph")))
-    kb = interpreter.kb
-    graph = rdflib.Graph().parse(data="".join(ntriples(kb)), format="nt")
-    for _ in range(8):
+    kb, engine = interpreter.kb, pyoxigraph.Store()
+    engine.load("".join(ntriples(kb)), pyoxigraph.RdfFormat.N_TRIPLES)
+    for _ in range(12):
         program, state = random_program(random, interpreter)
-        rows, text = list(graph.query(to_sparql(kb, program))), interpreter.syntax.format(program)
+        rows, text = list(engine.query(to_sparql(kb, program))), interpreter.syntax.format(program)
         if state.phase is Phase.SET:
-            ours = rdflib.Graph().parse(
-                data="".join(f"<a:s> <a:p> {term(kb.ids.text(node))} .\n" for node in state.members),
-                format="nt",
-            )
-            assert {row[0] for row in rows} == set(ours.objects()), text
+            ours = pyoxigraph.Store()  # which spells literals as the engine does
+            lines = (f"<a:s> <a:p> {term(kb.ids.text(node))} .\n" for node in state.members)
+            ours.load("".join(lines), pyoxigraph.RdfFormat.N_TRIPLES)
+            assert {row[0] for row in rows} == {quad.object for quad in ours}, text
         elif state.phase is Phase.BOOLEANS:
-            assert tuple(cell.toPython() for cell in rows[0]) == state.booleans, text
+            assert tuple(cell.value == "true" for cell in rows[0]) == state.booleans, text
         elif state.number is None:
             assert not rows or rows[0][0] is None, text
+        elif isinstance(state.number, int):
+            assert Decimal(rows[0][0].value) == state.number, text
         else:
-            assert float(rows[0][0]) == pytest.approx(state.number), text
+            assert float(rows[0][0].value) == pytest.approx(state.number, rel=1e-15), text
 
 
 @given(st.integers(0, 10**6), st.booleans())

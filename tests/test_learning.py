@@ -15,7 +15,7 @@ from metakbqa.model.decoding import beam_search
 from metakbqa.model.forest import Forest
 from metakbqa.model.lessons import Lessons
 from metakbqa.model.losses import memory_loss, reinforce_loss
-from metakbqa.retrieval.pool import Pool, write_part
+from metakbqa.retrieval.pool import Pool, write_pool
 from metakbqa.retrieval.retriever import Profile, Profiles, Retriever
 from metakbqa.retrieval.vectors import WordVectors, train_vectors
 from metakbqa.support import adapt_to, score_pool, shifted
@@ -32,7 +32,7 @@ def prepared(linker, questions, tmp_path_factory):
     settings = config.override(config.Settings(), TINY)
     material, folder = prepare(linker, questions, settings), tmp_path_factory.mktemp("pool")
     profiles, lessons = prepare_pool(material, [], settings)
-    write_part(folder, questions, profiles, lessons)
+    write_pool(folder, questions, profiles, lessons)
     return material, folder, train_vectors(profiles.wordings(), 0), settings
 
 

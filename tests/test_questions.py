@@ -1,5 +1,6 @@
 import io
 import json
+import lzma
 import unicodedata
 import zipfile
 from collections import Counter
@@ -90,7 +91,7 @@ def test_the_official_dialogs_keep_1432_turns(data):
 
 
 def test_metaqa(write):
-    assert read(write("qa.txt", "who directed [Up, Down]\tA B|C\n\n")) == [
+    assert read(write("qa.txt", "My films\nwho directed [Up, Down]\tA B|C\n\n")) == [
         {"question": "who directed Up, Down", "answer": ["A B", "C"], "entities": ["Up, Down"]}
     ]
 
@@ -101,6 +102,9 @@ def test_metaqa(write):
         ("a.jsonl", '\ufeff\r\n{"Question": " Où, then? ", "ANSWER": ["a", "b"], "extra": 1}\r\n\r\n'),
         ("a.json", '[{"question": "Où, then?", "answer": ["a", "b"]}]'),
         ("a.csv", '"Où, then?",a|b\n'),
+        ("a.csv", '"Où, then?",a|b\n'.encode("cp1252")),
+        ("a.jsonl", '{"question": "Où, then?", "answer": ["a", "b"]}'.encode("utf-16")),
+        ("a.tsv.xz", lzma.compress("Où, then?\ta|b\n".encode())),
         ("a.csv", "My questions\n;\nAnswer;QUESTION\n a | b ; Où, then?\n"),
         ("a.tsv", unicodedata.normalize("NFD", "question\tanswer\tentities\nOù, then?\ta|b\t\n")),
     ],
@@ -164,10 +168,7 @@ def test_samples_are_even_and_cuts_lose_nothing():
     assert len(valid) == 20 and set(train) | set(valid) == set(questions)
 
 
-def test_unknown_ids_are_reported_and_another_kb_is_diagnosed(
-    geography, questions, rivers, caplog, monkeypatch
-):
-    monkeypatch.setattr("metakbqa.data.audit.log.propagate", True)
+def test_unknown_ids_are_reported_and_another_kb_is_diagnosed(geography, questions, rivers, caplog):
     audit(
         LabelIndex(geography), [*questions, Question("q", ("Atlantis",), entities=("Q0",), where="a.jsonl:7")]
     )
@@ -236,3 +237,54 @@ def test_settings(write):
 def test_a_bad_setting_is_named(assignment, message):
     with pytest.raises(InputError, match=message):
         config.override(config.Settings(), config.assignments([assignment]))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("1-hop/vanilla/qa_train.txt", "1-hop/vanilla/qa_dev.txt", "1-hop/vanilla/qa_test.txt"),
+        ("myTrain.txt", "my-val.txt", "MY TEST SET.txt"),
+        ("training data/a.txt", "training data/validation.txt", "training data/test2.txt"),
+        ("latest/train.txt", "latest/valid.txt", "latest/test.txt"),
+    ],
+)
+def test_a_split_s_name_may_be_any_word_of_a_name(write, tmp_path, names):
+    for at, name in enumerate(names):
+        write(name, f"question {at}\tanswer\n")
+    assert [[q["question"] for q in read(tmp_path, split)] for split in ("train", "valid", "test")] == [
+        [f"question {at}"] for at in range(3)
+    ]
+
+
+def test_a_name_with_two_splits_is_refused(write, tmp_path):
+    write("train_test.txt", "q\ta\n")
+    with pytest.raises(InputError, match="could be the train or the test split"):
+        Splits(tmp_path)
+
+
+def test_skipped_turns_are_counted_by_reason(write, caplog):
+    simple = {"question-type": cqa.SIMPLE, "utterance": "Who?"}
+    turns = [simple, {"all_entities": ["Q1"]}, simple, {}, {"question-type": "Clarification"}, {}, simple]
+    assert len(read(write("QA_1.json", json.dumps(turns)))) == 1
+    assert "skipped 3 turns: 2 without an answer, 1 of other categories" in caplog.text
+
+
+def test_binary_word2vec_with_a_cut_token(write):
+    rows = [
+        token + b" " + row.tobytes()
+        for token, row in zip([b"a", b"caf\xc3", b"b"], np.eye(3, dtype="f4"), strict=True)
+    ]
+    assert read_vectors(write("v.bin", b"3 3\n" + b"\n".join(rows)), set()).words == ["a", "caf\ufffd", "b"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("qa.txt", "who directed [Up];Pete\nWho?;Al\n", "put a tab between"),
+        ("qa.txt", "Pete\twho directed [Up]\n", "the question comes first"),
+        ("qa.csv", "answer\nPete\n", "no column named question"),
+    ],
+)
+def test_an_answer_is_never_read_as_a_question(write, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(write(name, content))

@@ -1,6 +1,9 @@
 """Training end to end: the same weights whatever happens on the way, and runs that open later."""
 
 import errno
+import gc
+import json
+import os
 import shutil
 import signal
 import subprocess
@@ -15,12 +18,16 @@ from conftest import RIVERS, TINY
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import metakbqa
-from metakbqa import InputError
+from metakbqa import InputError, Question
+from metakbqa.data.question import write_questions
 from metakbqa.kb import arrays
+from metakbqa.process import rare_collections
 from metakbqa.training import loop
 from metakbqa.training.monitor import as_code
 
 SETTINGS = TINY | {"data.generated": 96}
+TORCHRUN = "-m torch.distributed.run --nproc-per-node=2 --rdzv-backend=c10d".split()
+TORCHRUN += ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
 STORED = Path(__file__).parent / "stored"
 
 
@@ -91,8 +98,7 @@ def test_two_processes_make_the_same_updates_as_one(tmp_path, write):
         "torch.set_default_dtype(torch.float64)\nsys.exit(main())",
     )
     train = [script, "train", "--config", write("tiny.yaml", yaml.safe_dump(SETTINGS)), "--out"]
-    torchrun = "-m torch.distributed.run --nproc-per-node=2 --rdzv-backend=c10d --rdzv-endpoint=127.0.0.1:0"
-    for name, launch in (("one", []), ("two", [*torchrun.split(), "--local-addr=127.0.0.1"])):
+    for name, launch in (("one", []), ("two", TORCHRUN)):
         done = subprocess.run(
             [sys.executable, *launch, *train, tmp_path / name], capture_output=True, text=True, timeout=240
         )
@@ -170,7 +176,7 @@ def test_questions_about_another_kb_stop_the_run(rivers, questions, tmp_path):
 @pytest.mark.parametrize(
     ("name", "damage", "message"),
     [
-        ("run.json", lambda data: data.replace(b'"version": 1', b'"version": 2'), "upgrade metakbqa"),
+        ("run.json", lambda data: data.replace(b'"version": 2', b'"version": 99'), "upgrade metakbqa"),
         ("run.json", lambda data: data[:-9], "damaged"),
         ("weights/embeddings.bin", lambda data: data[:-1], "truncated"),
         ("pool/000000/codes.bin", lambda data: data[::-1], "checksum"),
@@ -197,3 +203,136 @@ def test_stores_and_runs_of_every_format_version_open_whole(archive, tmp_path):
     assert run.evaluate().categories == run.report.categories
     assert run.ask("How many rivers flow through both China and India?").answer == 2
     assert run.ask("Where does Han trickle?").labels == ["Wuhan"]  # taught to its pool
+
+
+def test_a_version_1_run_opens_on_its_source_and_its_lessons_can_be_taken_back(tmp_path, rivers):
+    shutil.unpack_archive(STORED / "version-1.tar.xz", tmp_path, filter="data")
+    facts = json.loads((tmp_path / "run" / "run.json").read_text())
+    rivers.write_text(RIVERS + "Han,name,Hanjiang\n")  # which version 1 did not read as a name
+    (tmp_path / "run" / "run.json").write_text(json.dumps(facts | {"kb": [str(rivers), "../rivers.csv"]}))
+    run = metakbqa.load(tmp_path / "run")
+    assert [lesson.id for lesson in run.lessons] == [1]
+    assert run.teach("Where does Indus gush?", ["China", "India", "Pakistan"]).id == 2
+    assert metakbqa.load(run.path).ask("Where does Han trickle?").labels == ["Wuhan"]
+    run.remove(1)
+    assert metakbqa.load(run.path).ask("Where does Han trickle?").answer is None
+
+
+def test_a_copied_project_reads_its_own_kb(write, tmp_path):
+    metakbqa.train(write("a/kb.csv", RIVERS), out=tmp_path / "a" / "run", settings=SETTINGS)
+    shutil.copytree(tmp_path / "a", tmp_path / "b")
+    write("a/kb.csv", RIVERS + "Amur,flow,China\n")
+    assert metakbqa.load(tmp_path / "b" / "run").kb.summary()["triples"] == 16
+    write("a/kb.csv", RIVERS)
+    write("b/kb.csv", RIVERS + "Amur,flow,China\n")
+    with pytest.raises(InputError, match=r"b/kb\.csv has changed"):
+        metakbqa.load(tmp_path / "b" / "run")
+
+
+def test_test_questions_that_occur_in_train_are_reported(questions, tmp_path):
+    write_questions(tmp_path / "data" / "qa_train.jsonl", questions[:100])
+    repeated = [Question(q.question.upper() + " ?", q.answer) for q in questions[:3]]
+    write_questions(tmp_path / "data" / "qa_dev.jsonl", questions[100:110])
+    write_questions(tmp_path / "data" / "qa_test.jsonl", [*repeated, *questions[110:120]])
+    report = metakbqa.train(data=tmp_path / "data", out=tmp_path / "run", settings=TINY).report
+    assert report.note == "100 trained, 100 retrievable"
+    assert report.in_train == 3 and "3 of these questions also occur in train" in repr(report)
+
+
+def interrupt(monkeypatch, **arguments):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(loop.Trainer, "take_step", stop)
+        metakbqa.train(**arguments)
+
+
+def test_resuming_does_not_search_again(unbroken, tmp_path, monkeypatch):
+    interrupt(monkeypatch, out=tmp_path / "run", settings=SETTINGS)
+    monkeypatch.setattr("metakbqa.study.search", None)
+    monkeypatch.setattr("metakbqa.training.material.lessons_of", None)
+    assert_same_weights(metakbqa.train(out=tmp_path / "run", resume=True), unbroken)
+
+
+def test_a_run_is_replaced_only_once_the_new_one_is_complete_and_keeps_its_lessons(
+    unbroken, tmp_path, monkeypatch
+):
+    path = shutil.copytree(unbroken.path, tmp_path / "run")
+    metakbqa.load(path).teach("What dosh do they spend in Peru?", ["Peruvian Sol"])
+    interrupt(monkeypatch, out=path, settings=SETTINGS | {"seed": 1}, overwrite=True)
+    assert_same_weights(old := metakbqa.load(path), unbroken)
+    old.teach("Mine?", program="Select(Peru, capital, *)")
+    new = metakbqa.train(out=path, resume=True)
+    assert new.path == path and new.settings.seed == 1 and list(tmp_path.iterdir()) == [path]
+    assert [lesson.id for lesson in metakbqa.load(path).lessons] == [1, 2]
+    assert [new.ask(q).labels for q in ("What dosh do they spend in Peru?", "Mine?")] == [
+        ["Peruvian Sol"],
+        ["Lima"],
+    ]
+
+
+@pytest.mark.parametrize("name", ["thesis.txt", "data/mine.jsonl", "weights/mine.bin", "notes/a.md"])
+def test_overwriting_spares_a_user_s_files_in_a_run(unbroken, tmp_path, write, name):
+    shutil.copytree(unbroken.path, tmp_path / "run")
+    mine = write(f"run/{name}", "mine")
+    with pytest.raises(InputError, match=f"also holds {name}"):
+        metakbqa.train(out=tmp_path / "run", settings=SETTINGS, overwrite=True)
+    assert mine.read_text() == "mine"
+
+
+def test_another_tool_s_run_json_makes_no_run(write):
+    theirs = write("theirs/run.json", '{"status": "COMPLETED"}')
+    with pytest.raises(InputError, match="is not a run"):
+        metakbqa.train(out=theirs.parent, settings=SETTINGS, overwrite=True)
+    assert theirs.exists()
+
+
+def test_a_second_machine_resumes_with_the_first_one_s_settings(unbroken, tmp_path, monkeypatch, write):
+    interrupt(monkeypatch, out=tmp_path / "0" / "run", settings=SETTINGS)
+    script = write(
+        "resume.py",
+        "import os, sys, metakbqa\n"
+        "run = metakbqa.train(out=f'{sys.argv[1]}/{os.environ[\"RANK\"]}/run', resume=True)\n"
+        "assert run.settings.model.hidden == 16",
+    )
+    done = subprocess.run(
+        [sys.executable, *TORCHRUN, script, tmp_path], capture_output=True, text=True, timeout=240
+    )
+    assert done.returncode == 0, done.stderr
+    assert metakbqa.load(tmp_path / "0" / "run").report
+
+
+def test_training_takes_one_thread_and_gives_the_others_back(tmp_path, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    step, seen = loop.Trainer.take_step, set()
+    monkeypatch.setattr(loop.Trainer, "take_step", lambda *a: seen.add(torch.get_num_threads()) or step(*a))
+    torch.set_num_threads(2)
+    try:
+        metakbqa.train(out=tmp_path / "run", settings=SETTINGS)
+        assert (seen, torch.get_num_threads()) == ({1}, 2)
+    finally:
+        torch.set_num_threads(1)
+
+
+def test_overlapping_threads_leave_the_collector_as_it_was():
+    before, first, second = gc.get_threshold(), rare_collections(), rare_collections()
+    first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+    assert gc.get_threshold() != before
+    second.__exit__(None, None, None)
+    assert gc.get_threshold() == before
+
+
+def test_it_answers_where_nothing_can_be_cached(unbroken, write):
+    nowhere = str(write("file", "") / "below")
+    script = (
+        "import numba.core.caching as caching, sys; caching.CacheImpl._locator_classes = []\n"
+        "from metakbqa.terminal.cli import main; sys.exit(main())"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, "ask", "--run", unbroken.path, "What is the capital of Peru?"],
+        env=os.environ | {"HOME": nowhere, "XDG_CACHE_HOME": nowhere, "METAKBQA_CACHE": ""},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0 and "Peru" in done.stdout, done.stderr

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import unicodedata
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -162,6 +163,7 @@ def reordered(text):
             " , ".join(f'"{cell}"' for cell in line.split(",")) + " \n" for line in text.splitlines()
         ),
         lambda text: unicodedata.normalize("NFD", text),
+        lambda text: text.replace("Han,type,river", "Han,type,River.").replace("Han,flow", "ＨＡＮ,flow"),
         reordered,
     ],
 )
@@ -184,7 +186,7 @@ def test_cells_stay_text(write):
         ("a,b,c\nd,e,f\ng,h,1,5\n", r"a\.csv:3: 4 cells"),
         ('a,b,c\nd,e,"f\ng,h,i\n', "quoted cell"),
         ("a,b;c,d;e\n", "separator could be"),
-        ("é,b,c\n".encode("latin-1"), "not UTF-8"),
+        (b"\x81\x8d\0\xff,b,c\n", "not text in UTF-8"),
         ("", "neither a header"),
         ("subject,verb,object\na,b,c\n", "no column named relation"),
         ("My graph\na,b,c\n", "if this is a title"),
@@ -193,17 +195,6 @@ def test_cells_stay_text(write):
 def test_a_bad_table_names_the_cause(write, content, message):
     with pytest.raises(InputError, match=message):
         open_kb(write("a.csv", content))
-
-
-def test_a_decimal_comma_is_not_summed_as_something_else(write):
-    with pytest.raises(InputError, match="'1,5' is ambiguous"):
-        Interpreter(write("a.csv", "a;size;2\nb;size;3\nc;size;1,5\n")).run("All(*) Sum(size)")
-
-
-def test_a_local_date_is_not_passed_over(write):
-    table = "a,born,1999-12-31\nb,born,2001-01-01\nc,born,1/2/2024\n"
-    with pytest.raises(InputError, match="'1/2/2024' is ambiguous"):
-        Interpreter(write("a.csv", table)).run("All(*) Highest(born)")
 
 
 def test_many_nodes_are_typed_as_few_are(write):
@@ -284,7 +275,7 @@ def test_import_replaces_only_a_store_and_only_when_asked(rivers, tmp_path):
         ("targets.bin", lambda data: data[::-1], "checksum"),
         ("manifest.json", lambda data: data[:50], "damaged"),
         ("manifest.json", lambda data: data.replace(b'"literals": 0', b'"literals": 1'), "damaged"),
-        ("manifest.json", lambda data: data.replace(b'"version": 1', b'"version": 99'), "upgrade metakbqa"),
+        ("manifest.json", lambda data: data.replace(b'"version": 2', b'"version": 99'), "upgrade metakbqa"),
     ],
 )
 def test_a_damaged_or_newer_store_is_refused(rivers, tmp_path, name, damage, message):
@@ -292,3 +283,53 @@ def test_a_damaged_or_newer_store_is_refused(rivers, tmp_path, name, damage, mes
     (path / name).write_bytes(damage((path / name).read_bytes()))
     with pytest.raises(InputError, match=message):
         open_kb(path)
+
+
+def test_import_spares_a_model_with_a_manifest_and_a_store_s_guests(rivers, write, tmp_path):
+    write("model/manifest.json", '{"kind": "KB store", "version": 1}')
+    weights = write("model/weights.bin", "mine")
+    with pytest.raises(InputError, match="not a KB store"):
+        import_kb(rivers, weights.parent, overwrite=True)
+    import_kb(rivers, tmp_path / "kb")
+    guest = write("kb/mine.bin", "mine")
+    with pytest.raises(InputError, match=r"also holds mine\.bin"):
+        import_kb(rivers, tmp_path / "kb", overwrite=True)
+    assert weights.exists() and guest.exists()
+
+
+def test_ctrl_c_between_two_stores_leaves_the_old_one(rivers, write, tmp_path, monkeypatch):
+    before, rename = import_kb(rivers, tmp_path / "kb").fingerprint, Path.rename
+
+    def interrupted(self, target):
+        if self.suffix == ".partial":
+            raise KeyboardInterrupt
+        return rename(self, target)
+
+    monkeypatch.setattr(Path, "rename", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        import_kb(write("b.csv", "a,b,c\n"), tmp_path / "kb", overwrite=True)
+    assert open_kb(tmp_path / "kb").fingerprint == before
+
+
+def test_the_cache_imports_again_once_a_reader_is_mended(rivers, monkeypatch):
+    before = open_kb(rivers).path
+    monkeypatch.setattr("metakbqa.kb.opening.READERS", -1)
+    assert open_kb(rivers).path != before
+
+
+def test_cqa_s_tables_count_empty_lists_and_repeated_objects(write, tmp_path):
+    facts = {"Q1": {"P1": ["Q2", "Q2", "Q2"]}, "Q2": {"P1": []}, "Q3": {"P1": ["Q1", "Q2"]}}
+    changes = {"wikidata_short_1.json": facts, "wikidata_short_2.json": {}}
+    for name, content in (WIKIDATA | changes).items():
+        write(f"kb/{name}", json.dumps(content))
+    run = Interpreter(tmp_path / "kb").run
+    assert [run(f"SelectAll(*, P1, person) {end}") for end in ("ArgMin", "ArgMax")] == [["Q2"], ["Q1"]]
+    assert run("SelectAll(*, -P1, *) EqualTo(4)") == run("Select(Q1, P1, *)") == ["Q2"]
+    export(open_kb(tmp_path / "kb"), tmp_path / "out.nt")
+    assert same(tmp_path / "kb", tmp_path / "out.nt")
+
+
+def test_wikidata_that_lacks_its_facts_names_the_files(write, tmp_path):
+    write("kb/par_child_dict.json", "{}")
+    with pytest.raises(InputError, match=r"lacks wikidata_short_1\.json, wikidata_short_2\.json, items"):
+        open_kb(tmp_path / "kb")

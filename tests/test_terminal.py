@@ -1,12 +1,7 @@
-import hashlib
-import io
 import json
 import shutil
 import subprocess
 import sys
-import threading
-import zipfile
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from prompt_toolkit.document import Document
@@ -17,12 +12,13 @@ from metakbqa.terminal.session import Session
 
 
 @pytest.fixture
-def repl(cli, monkeypatch):
-    def repl(text, *options):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
-        return cli("repl", *options)
+def unchanged(cli):
+    def refusal(path, *arguments):
+        before, (status, _, err) = path.read_bytes(), cli(*arguments)
+        assert status == 1 and path.read_bytes() == before
+        return err
 
-    return repl
+    return refusal
 
 
 def test_run_prints_results_in_order_and_names_a_bad_line(cli, rivers, write):
@@ -138,49 +134,28 @@ def test_completion(geography, typed, offer):
     assert offer in [completion.text for completion in completer.get_completions(Document(typed), None)]
 
 
-@pytest.fixture
-def mirror():
-    """A loopback server that breaks off each file's first transfer."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr("a.json", bytes(range(256)) * 2000)
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            start = int(self.headers.get("Range", "bytes=0-")[6:-1])
-            listing = {
-                "files": [
-                    {"key": "CSQA_v9.zip", "checksum": "md5:" + hashlib.md5(content.getvalue()).hexdigest()}
-                ]
-            }
-            body = json.dumps(listing).encode() if "/api/" in self.path else server.served[start:]
-            self.send_response(206 if start else 200)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body if start or "/api/" in self.path else body[:200_000])
-            server.starts.append(start)
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.served, server.starts = content.getvalue(), []
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
+def test_no_output_replaces_an_input(cli, unchanged, own_run, rivers, write):
+    questions = write("data/test.jsonl", '{"question": "What is the capital of Peru?", "answer": ["Lima"]}\n')
+    graph, common = write("graphs/a.ttl", "<a:a> <a:b> <a:c> ."), ["--data", questions.parent, "--overwrite"]
+    link = rivers.with_name("link.csv")
+    link.symlink_to(rivers)
+    for target in (rivers, link, questions, own_run / "run.json", own_run / "data" / "test.jsonl"):
+        for command, flag in (("predict", "--out"), ("evaluate", "--errors")):
+            assert "input" in unchanged(target, command, own_run, "--kb", rivers, *common, flag, target)
+    for source in (graph, graph.parent):
+        assert "input" in unchanged(graph, "kb", "export", source, "--out", graph, "--overwrite")
 
 
-def test_a_download_resumes(cli, mirror, tmp_path):
-    status, out, _ = cli(
-        "download", "cqa", "--out", tmp_path, "--host", f"http://127.0.0.1:{mirror.server_port}"
-    )
-    assert status == 0 and out.startswith("metakbqa train") and sum(start > 0 for start in mirror.starts) == 2
-    assert (tmp_path / "kb.zip").read_bytes() == (tmp_path / "dialogs.zip").read_bytes() == mirror.served
-
-
-def test_a_damaged_download_is_discarded(cli, mirror, tmp_path):
-    mirror.served = mirror.served[:300_000] + b"x" + mirror.served[300_001:]
-    status, _, err = cli(
-        "download", "cqa", "--out", tmp_path, "--host", f"http://127.0.0.1:{mirror.server_port}"
-    )
-    assert status == 1 and "damaged" in err and not list(tmp_path.glob("*.zip*"))
+def test_only_earlier_predictions_are_replaced_unasked(cli, unchanged, run, write):
+    questions = write("q.jsonl", '{"question": "What is the capital of Peru?", "answer": ["Cusco"]}\n')
+    for command in (
+        ["predict", run.path, "--data", questions, "--out"],
+        ["evaluate", run.path, "--data", questions, "--errors"],
+        ["kb", "export", "--out"],
+        ["commonsense", "predict", "--data", questions, "--out"],
+    ):
+        mine = write("mine.ttl", '{"id": 1, "question": "q", "answer": 1, "program": "All(*) Count"}\n')
+        assert "--overwrite" in unchanged(mine, *command, mine)
+        if command[0] != "commonsense":
+            assert cli(*command, mine, "--overwrite")[0] == 0
+            assert cli(*command, mine)[0] == (command[0] != "predict")

@@ -1,90 +1,86 @@
-"""Sorts a stream of triples into facts, types and names; reads such streams from delimited text."""
+"""Reads triples from delimited text, and refuses three columns that look like something else."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
-from metakbqa.kb.builder import BATCH, Builder
-from metakbqa.kb.errors import InputError, suggestion
+from metakbqa.kb.edges import Triple
+from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import Entry
-from metakbqa.kb.options import ImportOptions
-from metakbqa.kb.tables import read_table
-from metakbqa.kb.terms import RDF, RDFS, SKOS, SUBCLASS, VALUE
-from metakbqa.kb.text import LITERAL, lexical_form
+from metakbqa.kb.tables import Table
+from metakbqa.kb.text import LITERAL
 
-Triple = tuple[str, str, str]
 COLUMNS = {
     "subject": ("subject", "head", "source"),
     "relation": ("relation", "predicate", "property"),
     "object": ("object", "tail", "target"),
 }
-_USUAL = {
-    "type": (f"{RDF}type", "type", "rdf:type"),
-    "label": (f"{RDFS}label", f"{SKOS}prefLabel", "rdfs:label"),
-    "alias": (f"{SKOS}altLabel", "skos:altLabel"),
-    "subclass": (SUBCLASS, "rdfs:subClassOf"),
+# These count only where all three of a header's columns are named.
+_OTHER_NAMES = {
+    "subject": ("s", "h", "subj", "from", "src", "start", "entity", "entity1", "node1"),
+    "relation": ("p", "r", "pred", "rel", "relationship", "type", "edge", "label", "attribute"),
+    "object": ("o", "t", "obj", "to", "dst", "end", "value", "entity2", "node2"),
 }
+JUDGED_ROWS = 2_000
+_VALUE = re.compile(r"[-+$€£]?\d[\d.,:/ -]*")
 
 
-def read_delimited(entry: Entry) -> Iterator[Triple]:
-    names = list(COLUMNS)
-    for line, row in read_table(entry, COLUMNS, needed=names, bare=names):
-        if any(cell.startswith(LITERAL) for cell in row.values()):
-            raise InputError(f"{entry.where}:{line}: a cell starts with a control character")
-        yield row["subject"], row["relation"], row["object"]
+def open_triples(entry: Entry) -> Table:
+    return Table(entry, COLUMNS, needed=list(COLUMNS), bare=list(COLUMNS), other_names=_OTHER_NAMES)
 
 
-class Sorter:
-    """Hands each triple to the builder in the role that its predicate has."""
+def _shape(cell: str) -> str:
+    if _VALUE.fullmatch(cell):
+        return "value"
+    # Predicates are written in lower case, or as one token that is no plain word: IsA, P31, ex:knows.
+    return (
+        "predicate"
+        if cell[0].islower() or not (" " in cell or re.fullmatch(r"\D[^\dA-Z:_/]*", cell))
+        else "name"
+    )
 
-    def __init__(self, builder: Builder, options: ImportOptions) -> None:
-        self._builder = builder
-        self._chosen = {role: getattr(options, f"{role}_predicates") for role in _USUAL}
-        self._roles: dict[str, str] = {VALUE: "derived"}
-        self._matched: set[str] = set()
 
-    def _role(self, predicate: str) -> str:
-        last = re.split("[/#]", predicate)[-1]
-        for role, chosen in self._chosen.items():
-            if matched := {name for name in chosen if name in (predicate, last)}:
-                self._matched |= matched
-                return role
-        for role, usual in _USUAL.items():
-            if not self._chosen[role] and predicate.lower() in map(str.lower, usual):
-                return role
-        return "fact"
+def _share(cells: Sequence[str], shape: str) -> float:
+    return sum(_shape(cell) == shape for cell in cells) / len(cells)
 
-    def add(self, triples: Iterable[Triple]) -> None:
-        stream = iter(triples)
-        while True:
-            by_predicate: dict[str, list[str]] = defaultdict(list)
-            for subject, predicate, target in islice(stream, BATCH):
-                by_predicate[predicate] += subject, target
-            if not by_predicate:
-                return
-            for predicate, ends in by_predicate.items():
-                self._add(predicate, ends[::2], ends[1::2])
 
-    def _add(self, predicate: str, subjects: list[str], objects: list[str]) -> None:
-        role = self._roles.get(predicate) or self._roles.setdefault(predicate, self._role(predicate))
-        if role in ("fact", "subclass"):
-            name = SUBCLASS if role == "subclass" else predicate
-            self._builder.add_facts(subjects, [name] * len(subjects), objects)
-        elif role == "type":
-            self._builder.add_types(subjects, objects)
-        elif role != "derived":
-            by_language: dict[str, list[str]] = defaultdict(list)
-            for node, name in zip(subjects, objects, strict=True):
-                language = name[2 : name.index(LITERAL, 1)] if name.startswith(LITERAL + "@") else ""
-                by_language[language] += node, lexical_form(name)
-            for language, pairs in by_language.items():
-                self._builder.add_names(pairs[::2], pairs[1::2], language, alias=role == "alias")
+def _doubt(rows: list[Triple]) -> str | None:
+    """Why rows without a header may not be subject, relation and object."""
+    columns = subjects, relations, _ = tuple(zip(*rows, strict=True))
+    uses = Counter(chain(*rows))
+    if len(rows) > 1 and all(uses[cell] == 1 for cell in rows[0]):
+        unlike = any(_shape(one) != _shape(other) for one, other in zip(*rows[:2], strict=True))
+        if len(rows) > 2 or unlike:
+            return f"its first row looks like the header of a table ({', '.join(rows[0])})"
+    if _share(relations, "value") > 0.5:
+        return f"its second column holds values such as {relations[-1]!r}, where relations should be"
+    for place, column in (("first", columns[0]), ("third", columns[2])):
+        lead, fewer = (
+            _share(column, "predicate") - _share(relations, "predicate"),
+            len({*relations}) / len({*column}),
+        )
+        if (lead > 0.5 and fewer >= 1) or (lead > -0.1 and fewer >= 3 and _share(column, "value") < 0.5):
+            return f"its {place} column looks like the relations ({column[0]!r}), and the second does not"
+    if len({*subjects}) == len(rows) > 2 and len({*relations}) > 1 and _share(relations, "name") > 0.5:
+        return "it has one row for each subject, and names in the second column, as a table does"
+    return None
 
-    def check(self) -> None:
-        """Refuses a chosen predicate that no triple has, since the import would silently lack it."""
-        for role, chosen in self._chosen.items():
-            for name in set(chosen) - self._matched:
-                raise InputError(
-                    f"no triple has the {role} predicate {name!r}{suggestion(name, self._roles)}"
-                )
+
+def read_triples(table: Table) -> Iterator[Triple]:
+    where = table.entry.where
+
+    def triples() -> Iterator[Triple]:
+        for line, row in table:
+            if any(cell.startswith(LITERAL) for cell in row.values()):
+                raise InputError(f"{where}:{line}: a cell starts with a control character")
+            yield row["subject"], row["relation"], row["object"]
+
+    rest = triples()
+    first = list(islice(rest, JUDGED_ROWS))
+    if first and not table.header_line and (doubt := _doubt(first)):
+        raise InputError(
+            f"{where} may not hold triples: {doubt}. If it does, put a header above it that names its "
+            "columns subject, relation and object"
+        )
+    yield from chain(first, rest)

@@ -1,26 +1,31 @@
 """Streams the JSON files of CQA's Wikidata into a builder."""
 
-import codecs
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import ijson
 import pyarrow as pa
 
-from metakbqa.kb.builder import BATCH, Builder
+from metakbqa.kb.builder import Builder
+from metakbqa.kb.edges import BATCH
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import Entry
 
-FACTS = "wikidata_short_"
+_FACTS = "wikidata_short_"
 _LABELS = ("items_wikidata_n.json", "filtered_property_wikidata4.json")
 _TYPES, _TYPE_NAMES = "par_child_dict.json", "child_par_dict_name_2_corr.json"
+_NEEDED = (f"{_FACTS}1.json", f"{_FACTS}2.json", *_LABELS, _TYPES)
+
+
+def is_wikidata(found: list[Entry]) -> bool:
+    return any(entry.name in _NEEDED for entry in found)
 
 
 def _items(entry: Entry) -> Iterator[tuple[str, Any]]:
-    with entry.open() as file:
-        if file.read(3) != codecs.BOM_UTF8:
-            file.seek(0)
+    with entry.utf8() as file:
         try:
             yield from ijson.kvitems(file, "")
         except ijson.JSONError as error:
@@ -31,16 +36,27 @@ def _read_facts(entry: Entry, builder: Builder) -> None:
     subjects: list[str] = []
     relations: list[str] = []
     objects: list[str] = []
+    tallies: list[tuple[str, str, str | None]] = []
+
+    def flush() -> None:
+        builder.add_facts(subjects, relations, objects)
+        if tallies:
+            builder.add_tallies(*zip(*tallies, strict=True))
+        for column in (subjects, relations, objects, tallies):
+            column.clear()
+
     for subject, edges in _items(entry):
         for relation, targets in edges.items():
-            if targets:
-                relations += [relation] * len(targets)
-                objects += list.copy(targets)  # a TypeError if it is a string
+            relations += [relation] * len(targets)
+            objects += list.copy(targets)  # a TypeError if it is a string
+            if not targets:
+                tallies.append((subject, relation, None))
+            elif len(targets) > 1 and len(once := set(targets)) < len(targets):
+                tallies += ((subject, relation, t) for t in (Counter(targets) - Counter(once)).elements())
         subjects += [subject] * (len(objects) - len(subjects))
-        if len(objects) >= BATCH:
-            builder.add_facts(subjects, relations, objects)
-            subjects, relations, objects = [], [], []
-    builder.add_facts(subjects, relations, objects)
+        if len(objects) + len(tallies) >= BATCH:
+            flush()
+    flush()
 
 
 def _read_labels(entry: Entry, builder: Builder, renamed: dict[str, str]) -> None:
@@ -50,18 +66,17 @@ def _read_labels(entry: Entry, builder: Builder, renamed: dict[str, str]) -> Non
         aliases = {node: text for node, text in replaced.items() if text and text != renamed[node]}
         labels = batch if all(batch.values()) else {node: text for node, text in batch.items() if text}
         builder.add_names(list(labels), list(labels.values()))
-        builder.add_names(list(aliases), list(aliases.values()), alias=True)
+        builder.add_names(list(aliases), list(aliases.values()), role="alias")
 
 
-def read_wikidata(found: list[Entry], builder: Builder) -> None:
+def read_wikidata(source: Path, found: list[Entry], builder: Builder) -> None:
     by_name = {entry.name: entry for entry in found}
-    for name in (f"{FACTS}1.json", f"{FACTS}2.json", *_LABELS, _TYPES):
-        if name not in by_name:
-            raise InputError(f"{found[0].where.rpartition('/')[0]}: CQA's Wikidata needs {name}")
+    if lacking := [name for name in _NEEDED if name not in by_name]:
+        raise InputError(f"{source} looks like CQA's Wikidata, but lacks {', '.join(lacking)}")
     renamed = dict(_items(by_name[_TYPE_NAMES])) if _TYPE_NAMES in by_name else {}
     for name, entry in by_name.items():
         try:
-            if name.startswith(FACTS):
+            if name.startswith(_FACTS):
                 _read_facts(entry, builder)
             elif name in _LABELS:
                 _read_labels(entry, builder, renamed)

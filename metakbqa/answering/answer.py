@@ -127,6 +127,7 @@ class Answer:
                 "steps": steps,
                 "triples": self.triples,
                 "support": self.support,
+                "lesson": self.attempt.lesson,
             }
         return record
 
@@ -141,10 +142,11 @@ class Answer:
                 "No answer": [self.reason],
                 "Linked": [link.replace(", not used)", ")") for link in links],
             }
+        lesson = self.attempt.lesson
         triples = [" | ".join(triple) for triple in self.triples]
         return {
             "Answer": [summary(self._syntax.kb, self._path[-1].state, 50)],
-            "Confidence": [f"{self.confidence:.2f}"],
+            "Confidence": [f"{self.confidence:.2f}" + f", by lesson {lesson}" * (lesson is not None)],
             "Linked": links,
             "Program": [" ".join(action for action, _ in self.steps)],
             "Steps": [f"{action} => {result}" for action, result in self.steps],

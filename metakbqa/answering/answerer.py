@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -10,12 +11,12 @@ import torch
 from metakbqa.data.question import Question
 from metakbqa.envs.moves import Node, Tree
 from metakbqa.envs.problem import Candidate, Problem
-from metakbqa.envs.state import Phase, State
-from metakbqa.garbage import rare_collections
+from metakbqa.envs.state import ExecutionError, Phase, State
 from metakbqa.kb.arrays import Array
 from metakbqa.linking.classifiers import sigmoid
 from metakbqa.model.decoding import Hypothesis, bare, beam_search
 from metakbqa.model.programmer import Programmer
+from metakbqa.process import one_thread, rare_collections
 from metakbqa.retrieval.pool import Pool
 from metakbqa.retrieval.retriever import profile
 from metakbqa.support import adapt_to
@@ -34,6 +35,7 @@ class Attempt:
     probability: float  # of all the programs that give the chosen answer
     support: Array  # pool indices
     similarities: Array
+    lesson: int | None = None  # the id of the lesson on this very question that answered it
 
     @property
     def end(self) -> Node | None:
@@ -91,9 +93,9 @@ class Answerer:
     def attempts(
         self, questions: Sequence[Question], adapt: bool, link: bool, copies: bool
     ) -> Iterator[Attempt]:
-        """In order. With `copies`, a question may be supported by itself, if the pool has it."""
+        """In order. With `copies`, a question may be supported by itself, and answered by its own lesson."""
         for start in range(0, len(questions), BATCH):
-            with torch.no_grad(), rare_collections():
+            with torch.no_grad(), rare_collections(), one_thread():
                 batch = self._batch(questions[start : start + BATCH], adapt, link, copies)
             yield from batch
 
@@ -111,7 +113,18 @@ class Answerer:
                 programmer.keys(bare(trees))
             )
         beams = beam_search(programmer, trees, pool.settings.decode.beam, shift)
-        return [
+        attempts = [
             Attempt(questions[at], problems[at], *_vote(beam), support[at], similarities[at])
             for at, beam in enumerate(beams)
         ]
+        return list(map(self._as_taught, attempts, trees)) if copies and adapt and pool.taught else attempts
+
+    def _as_taught(self, attempt: Attempt, tree: Tree) -> Attempt:
+        if lesson := self.pool.lesson_for(attempt.question):
+            for program in self.pool.programs_of(lesson):
+                with suppress(ExecutionError):  # the KB has changed since
+                    end = tree.replay(program) or tree.force(program)
+                    return replace(
+                        attempt, programs=[Hypothesis(0.0, end)], probability=1.0, lesson=lesson.id
+                    )
+        return attempt

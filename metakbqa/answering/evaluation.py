@@ -12,7 +12,7 @@ import torch
 from metakbqa import runtime
 from metakbqa.answering.answer import Answer
 from metakbqa.answering.answerer import UNCALIBRATED, Answerer, Attempt
-from metakbqa.data.question import Question
+from metakbqa.data.question import Question, Wording
 from metakbqa.display import printable
 from metakbqa.envs.executor import value
 from metakbqa.envs.rewards import gold_of, reward
@@ -26,7 +26,10 @@ SURE = 0.9
 
 @dataclass(frozen=True)
 class Report:
-    """F1 from 0 to 100. `sure` counts the answers with confidence 0.9 or more."""
+    """F1 from 0 to 100. `sure` counts the answers with confidence 0.9 or more.
+
+    `in_train` counts the questions that also occur among those that the run learned from.
+    """
 
     macro_f1: float
     micro_f1: float
@@ -36,6 +39,7 @@ class Report:
     sure: int = 0
     sure_and_right: int = 0
     note: str = ""
+    in_train: int = 0
 
     @staticmethod
     def of(questions: Sequence[Question], scores: Array, **more: Any) -> "Report":
@@ -70,7 +74,8 @@ class Report:
             for name, count, score in [("Category", "Questions", "F1"), *rows, *totals]
         )
         rule = "-" * len(header)
-        return "\n".join([header, rule, *lines[:-2], rule, *lines[-2:], self.note]).rstrip()
+        seen = f"{self.in_train:,} of these questions also occur in train" * bool(self.in_train)
+        return "\n".join([header, rule, *lines[:-2], rule, *lines[-2:], self.note, seen]).rstrip()
 
 
 def score(linker: Linker, attempt: Attempt) -> float:
@@ -88,6 +93,17 @@ def gathered(rows: Iterable[Sequence[float]], count: int, width: int) -> Array:
     table[runtime.share()] = torch.tensor(np.array(list(rows), np.float64).reshape(-1, width))
     runtime.add_up([table])
     return table.numpy()
+
+
+def repeated(questions: Sequence[Question], learned: Iterable[Wording]) -> list[Question]:
+    """The questions that are also among the learned ones."""
+    by_words: dict[str, list[int]] = defaultdict(list)
+    for at, question in enumerate(questions):
+        by_words[question.wording.words].append(at)
+    found = {
+        at for other in learned for at in by_words.get(other.words, ()) if questions[at].wording.may_be(other)
+    }
+    return [questions[at] for at in sorted(found)]
 
 
 def miss(answer: Answer, f1: float, syntax: Syntax) -> dict[str, Any]:

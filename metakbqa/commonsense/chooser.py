@@ -1,6 +1,7 @@
 """A method with its models: ask it, and score it."""
 
 import os
+import pathlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -14,6 +15,7 @@ from metakbqa.commonsense.scored import Path, Scored
 from metakbqa.commonsense.settings import Settings
 from metakbqa.display import printable
 from metakbqa.kb.errors import InputError, suggestion
+from metakbqa.outputs import check_output
 from metakbqa.progress import track
 
 SHOWN = 3  # of an option's paths and sentences
@@ -49,12 +51,13 @@ class Choice:
             record["sentences"] = [sentences[:SHOWN] for sentences in self.sentences]
         return record
 
-    def plot(self, file: str | os.PathLike[str]) -> None:
+    def plot(self, file: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Draws the options' subgraphs, as PNG, SVG or PDF."""
         from metakbqa.commonsense.plot import draw
 
         if not self.paths:
             raise InputError("only a run of a graph method, such as mhgrn, has a subgraph to draw")
+        check_output(pathlib.Path(file).expanduser(), (), overwrite)
         headings = [
             f"{score:.2f}  {text}" for score, text in zip(self.scores, self.item.options, strict=True)
         ]

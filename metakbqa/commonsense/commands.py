@@ -4,9 +4,11 @@ import shlex
 from argparse import Namespace
 
 from metakbqa import commonsense
+from metakbqa.commonsense.items import label_file
 from metakbqa.config import assignments, flatten, read_recipe
 from metakbqa.display import json_line
-from metakbqa.terminal.commands import show, spare, write_records
+from metakbqa.outputs import check_output, holds_records
+from metakbqa.terminal.commands import show, write_records
 
 
 def _chooser(arguments: Namespace) -> commonsense.Chooser:
@@ -40,13 +42,17 @@ def evaluate(arguments: Namespace) -> None:
 
 
 def predict(arguments: Namespace) -> None:
-    spare(arguments.out, arguments.data)
+    earlier = holds_records(arguments.out, {"id", "choice", "scores"})
+    inputs = [arguments.data, label_file(arguments.data), arguments.run, arguments.config]
+    check_output(arguments.out, inputs, arguments.overwrite or earlier, earlier)
     choices = _chooser(arguments).predict(arguments.data, progress=True)
     write_records(arguments.out, (choice.record() for choice in choices))
 
 
 def ask(arguments: Namespace) -> None:
+    if arguments.plot:
+        check_output(arguments.plot, [arguments.config], arguments.overwrite)
     choice = _chooser(arguments).ask(arguments.question, arguments.option, arguments.context)
     show(json_line(choice.record() | {"evidence": choice.evidence}) if arguments.json else choice)
     if arguments.plot:
-        choice.plot(arguments.plot)
+        choice.plot(arguments.plot, arguments.overwrite)

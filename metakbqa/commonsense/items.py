@@ -1,7 +1,6 @@
 """Multiple-choice items, from the published sets' files and from a user's own."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,9 +9,10 @@ from typing import Any, TypeAlias
 from xml.etree import ElementTree
 
 from metakbqa.data.records import decode_json, items
+from metakbqa.data.splits import split_named
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import Entry, file_entry
-from metakbqa.kb.tables import read_table
+from metakbqa.kb.tables import Table
 
 MAX_OPTIONS, MAX_CHARACTERS = 26, 4_000
 _JSON, _TABLES = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv", ".xml")
@@ -113,11 +113,15 @@ def _from_mapping(record: object, where: str, label: str | None = None) -> Item:
     raise InputError(f"{where}: the answer {key!r} is none of {', '.join(spellings[0])}")
 
 
+def label_file(path: Path) -> Path:
+    return path.with_name(path.name.split(".")[0] + "-labels.lst")
+
+
 def _read_json_lines(entry: Entry, path: Path) -> Iterator[Item]:
     """SocialIQA and PIQA keep the labels of NAME.jsonl in NAME-labels.lst."""
     lines = list(entry.filled_lines())
     labels: list[str | None] = [None] * len(lines)
-    if (beside := path.with_name(path.name.split(".")[0] + "-labels.lst")).is_file():
+    if (beside := label_file(path)).is_file():
         labels = [label for _, label in file_entry(beside).filled_lines()]
         if len(labels) != len(lines):
             raise InputError(f"{beside} has {len(labels):,} labels for the {len(lines):,} items of {path}")
@@ -127,7 +131,7 @@ def _read_json_lines(entry: Entry, path: Path) -> Iterator[Item]:
 
 def _read_table(entry: Entry) -> Iterator[Item]:
     columns = {name: (name,) for name in _FIELDS}
-    for line, row in read_table(entry, columns, needed=["question"], bare=["question", "options", "answer"]):
+    for line, row in Table(entry, columns, needed=["question"], bare=["question", "options", "answer"]):
         listed = {"options": items(row["options"])} if "options" in row else {}
         yield _from_mapping({**row, **listed}, f"{entry.where}:{line}")
 
@@ -183,9 +187,9 @@ def split_files(data: Data) -> tuple[Data, Path | None]:
     if not isinstance(data, str | os.PathLike) or not (folder := Path(data).expanduser()).is_dir():
         return data, None
     files = [f for f in sorted(folder.iterdir()) if f.is_file() and file_entry(f).suffix in _JSON + _TABLES]
-    train, valid = ([f for f in files if re.match(name, f.name.lower())] for name in ("train", "valid|dev"))
+    train, valid = ([f for f in files if split_named(f.name) == name] for name in ("train", "valid"))
     if len(train) != 1 or len(valid) > 1:
         raise InputError(
-            f"{folder} must hold one train* file, and at most one valid* or dev*: or name a file"
+            f"{folder} must hold one train file, and at most one valid or dev file: or name a file"
         )
     return train[0], valid[0] if valid else None

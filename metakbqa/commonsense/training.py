@@ -180,12 +180,12 @@ def train(
     path = new_path(out, resume)
     knowledge = [knowledge] if isinstance(knowledge, str | os.PathLike) else list(knowledge)
     with torch.random.fork_rng([]):
-        if resume and (path / CONFIG).exists():
-            folder = RunFolder(path, KIND)
+        if folder := RunFolder.resumable(path, KIND) if resume else None:
             chosen = folder.resumed(Settings(), config, settings)
             again = None if data is None else _questions(folder["method"], data, valid, chosen)
             _check_unchanged(folder, method, knowledge, again)
             if folder["finished"]:
+                folder.move_home()
                 return load(path, {"device": chosen.device})
         else:
             if method in METHODS:
@@ -201,14 +201,22 @@ def train(
             if earlier and chosen.backbone != defaults.backbone:
                 raise InputError(f"{start} has the backbone {defaults.backbone!r}, which --from keeps")
             choose_device(chosen.device)
-            RunFolder.check_free(path, overwrite, data, valid, start, chosen.backbone, *knowledge)
+            RunFolder.check_free(
+                path, overwrite, data, valid, start, config, chosen.backbone, *knowledge, kind=KIND
+            )
             folder = _create(
                 path, method, knowledge, _questions(method, data, valid, chosen), chosen, earlier
             )
-        held = lock(path)
+        held = lock(folder.path)
         try:
             splits = ArrayFolder(folder / "questions", "list of questions", 1).meta["splits"]
-            learner = new_learner(folder["method"], chosen, knowledge_in(path, folder["sources"]), path)
-            return _fit(folder, learner, msgspec.convert(splits, Questions))
+            learner = new_learner(
+                folder["method"], chosen, knowledge_in(folder.path, folder["sources"]), folder.path
+            )
+            run = _fit(folder, learner, msgspec.convert(splits, Questions))
+            if folder.path == folder.home:
+                return run
+            folder.move_home()
+            return load(path, {"device": chosen.device})
         finally:
             held.release()

@@ -2,7 +2,9 @@
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import zip_longest
 from typing import Any
 
 from metakbqa.data.question import Known, Question
@@ -103,18 +105,23 @@ def read_aligned(files: Mapping[str, Entry]) -> Iterator[Question]:
         )
 
 
-def _stands_alone(turn: Mapping[str, Any]) -> bool:
+def _why_not(turn: Mapping[str, Any]) -> str | None:
     """Simple questions have their descriptions swapped, so their type alone is trusted."""
     category, description = turn.get("question-type"), turn.get("description", "").lower()
-    if category == SIMPLE:
-        return True
-    return category in CATEGORIES and bool(description) and not re.search("indirect|incomplete", description)
+    if category not in CATEGORIES:
+        return "of other categories"
+    if category != SIMPLE and re.search("indirect|incomplete", description):
+        return "that need their context"
+    if category != SIMPLE and not description:
+        return "without a description"
+    return None if turn.get("utterance", "").strip() else "without a question"
 
 
-def read_dialog(turns: list[dict[str, Any]], entry: Entry) -> Iterator[Question]:
+def read_dialog(turns: list[dict[str, Any]], entry: Entry, skipped: Counter[str]) -> Iterator[Question]:
     """The turns that need no context. `active_set` gives the answer away, and is never read."""
-    for at, (turn, reply) in enumerate(zip(turns[::2], turns[1::2], strict=False)):
-        if not _stands_alone(turn):
+    for at, (turn, reply) in enumerate(zip_longest(turns[::2], turns[1::2], fillvalue=dict[str, Any]())):
+        if reason := _why_not(turn):
+            skipped[reason] += 1
             continue
         category, said, where = (
             turn["question-type"],
@@ -126,13 +133,16 @@ def read_dialog(turns: list[dict[str, Any]], entry: Entry) -> Iterator[Question]
             for name in ("entities_in_utterance", "relations", "type_list")
         )
         answer: Known | None = (
-            tuple(map(sys.intern, reply["all_entities"])) if "all_entities" in reply else None
+            tuple(map(sys.intern, reply["all_entities"])) if reply.get("all_entities") is not None else None
         )
         if category == VERIFICATION:
             answer = _checks(tuple(re.findall(r"\b(?:YES|NO)\b", said)), len(entities or ()), where)
         elif category in (QUANTITATIVE_COUNT, COMPARATIVE_COUNT):
             answer = _sum(tuple(re.findall(r"(?:^| and )(\d+)\b", said)), where)
-        name = "#".join([*entry.parts[-3:], str(at)]).replace(".json", "")
+        if answer is None:
+            skipped["without an answer"] += 1
+            continue
+        name = re.sub(r"(?i)\.json", "", "#".join([*entry.parts[-3:], str(at)]))
         yield Question(
             turn.get("utterance", ""),
             answer,

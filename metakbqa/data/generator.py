@@ -75,7 +75,7 @@ def _annotations(
             elif kind is Arg.TYPE:
                 types += [kb.id(arg)] * (arg != ANY and not continues)
             elif isinstance(arg, float):
-                numbers.append(arg)
+                numbers.append(float(arg))
             elif isinstance(arg, int):
                 entities.add(kb.id(arg))
     return tuple(sorted(entities)), tuple(sorted(relations)), tuple(sorted(types)), tuple(numbers)

@@ -1,6 +1,7 @@
 """A question with its optional answer and annotations: one line of the JSON Lines format."""
 
 import math
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,12 +15,29 @@ from metakbqa.kb.text import WORD, fold
 MAX_CHARACTERS = 2_000
 Ids = tuple[str, ...]
 Known = tuple[str, ...] | tuple[bool, ...] | int | float
+_TOKEN = re.compile(r"-?[0-9]+(?:[.,][0-9]+)*|[^\W_]+|[<>=≤≥+#%]")
 _LIMITS = {
     "entities": MAX_ENTITIES,
     "relations": MAX_RELATIONS,
     "types": MAX_TYPES - 1,
     "numbers": MAX_CONSTANTS,
 }
+
+
+class Wording(msgspec.Struct, frozen=True, gc=False):
+    """As much of a question as tells whether another is the same one."""
+
+    question: str
+    entities: Ids | None = None
+
+    @property
+    def words(self) -> str:
+        """Without letter case, accents and punctuation, but with the signs that change a number's meaning."""
+        return " ".join(_TOKEN.findall(fold(self.question)))
+
+    def may_be(self, other: "Wording") -> bool:
+        """For one with the same words: annotations can say that they name other entities."""
+        return self.entities is None or other.entities is None or {*self.entities} == {*other.entities}
 
 
 class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -34,6 +52,7 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     numbers: tuple[float | str, ...] | None = None
     category: str | None = None
     where: str = ""  # file and line, for messages
+    program: str | None = None  # a lesson may give this in place of the answer
 
     def __post_init__(self) -> None:
         place = f"{self.where}: " if self.where else ""
@@ -56,15 +75,19 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         return msgspec.structs.replace(self, entities=None, relations=None, types=None, numbers=None)
 
     def unanswered(self) -> "Question":
-        return msgspec.structs.replace(self, answer=None, category=None)
+        return msgspec.structs.replace(self, answer=None, category=None, program=None)
 
     @property
     def identity(self) -> str:
         """What a copy of this question shares with it: the words and the entities."""
         return " ".join([*WORD.findall(fold(self.question)), "|", *sorted(self.entities or ())])
 
+    @property
+    def wording(self) -> Wording:
+        return Wording(self.question, self.entities)
+
     def line(self) -> bytes:
-        return msgspec.json.encode(msgspec.structs.replace(self, where="")) + b"\n"
+        return msgspec.json.encode(msgspec.structs.replace(self, where=""), enc_hook=repr) + b"\n"
 
 
 def write_questions(path: Path, questions: Iterable[Question]) -> None:

@@ -1,8 +1,10 @@
 """Questions from a user's own files: JSON Lines, CSV, and MetaQA's tab-separated lines."""
 
+import logging
 import re
 import sys
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -10,16 +12,18 @@ import msgspec
 from metakbqa.data.question import Known, Question
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import Entry
-from metakbqa.kb.tables import read_table
+from metakbqa.kb.tables import SAMPLE_ROWS, Table, rows
 from metakbqa.kb.values import DAY, read_number
 
-_FIELDS = ("question", "answer", "id", "entities", "relations", "types", "numbers", "category")
+log = logging.getLogger("metakbqa")
+_FIELDS = ("question", "answer", "id", "entities", "relations", "types", "numbers", "category", "program")
 _COLUMNS = {name: (name,) for name in _FIELDS} | {
     "question": ("question", "questions"),
     "answer": ("answer", "answers"),
 }
 _BOOLEANS = {"yes": True, "true": True, "no": False, "false": False}
 _TOPIC = re.compile(r"\[(.+)\]")
+_ANSWER_ATTACHED = re.compile(r"(\?|\[.+\][^,;]*)[,;]\S")
 
 
 def items(cell: str) -> tuple[str, ...]:
@@ -84,6 +88,8 @@ def from_mapping(record: object, where: str) -> Question:
         tuple(constant(item, where) for item in lists["numbers"]) if "numbers" in lists else None,
         str(given["category"]).strip() if "category" in given else None,
         where,
+        # In a line of `evaluate --errors`, the program is the one that missed.
+        str(given["program"]) if "program" in given and "runners_up" not in given else None,
     )
 
 
@@ -101,7 +107,7 @@ def answer_from_text(cell: str) -> Known | None:
 
 
 def read_csv(entry: Entry) -> Iterator[Question]:
-    for line, row in read_table(entry, _COLUMNS, needed=["question"], bare=["question", "answer"]):
+    for line, row in Table(entry, _COLUMNS, needed=["question"], bare=["question", "answer"]):
         record: dict[str, Any] = {name: cell or None for name, cell in row.items()}
         record |= {name: items(row[name]) for name in _FIELDS[3:7] if name in row}
         if not any(record.get(name) for name in _FIELDS[3:7]):  # a row that nobody annotated
@@ -113,14 +119,25 @@ def read_csv(entry: Entry) -> Iterator[Question]:
 def read_text(entry: Entry) -> Iterator[Question]:
     """A question a line; MetaQA puts its topic entity in brackets, and its answers after a tab."""
     category = next((part for part in entry.where.split("/") if re.fullmatch(r"\d-hop", part)), None)
-    for where, line in entry.filled_lines():
-        text, *cells = line.split("\t")
-        if len(cells) > 1:
+    top = list(islice(entry.filled_lines(), SAMPLE_ROWS))
+    joined = [where for where, line in top if "\t" not in line and _ANSWER_ATTACHED.search(line)]
+    if 2 * len(joined) > len(top):
+        raise InputError(f"{joined[0]}: put a tab between a question and its answers, or name the file .csv")
+    may_be_title = 2 * sum("\t" in line for _, line in top) >= len(top)
+    for line, cells in rows(entry, "\t"):
+        where = f"{entry.where}:{line}"
+        if may_be_title := may_be_title and len(cells) == 1 and not re.search(r"[?\[]", cells[0]):
+            log.info("%s is taken for a title, since it has no answer", where)
+            continue
+        if len(cells) > 2:
             raise InputError(f"{where}: expected a question and its answers, with one tab between them")
-        if text.strip().lower() == "question":
+        if _TOPIC.search(cells[-1]) and not _TOPIC.search(cells[0]) and cells[0][-1:] != "?":
+            raise InputError(f"{where}: the question comes first, and its answers after the tab")
+        text, *answers = cells
+        if text.lower() == "question":
             continue
         topic = _TOPIC.search(text)
-        answer = (items(cells[0]) if topic else answer_from_text(cells[0])) if cells else None
+        answer = (items(answers[0]) if topic else answer_from_text(answers[0])) if answers else None
         entities = (topic[1],) if topic else None
         yield Question(
             _TOPIC.sub(r"\1", text).strip(), answer, entities=entities, category=category, where=where

@@ -8,6 +8,7 @@ from metakbqa.envs.graph import Graph
 from metakbqa.kb.arrays import Array
 from metakbqa.kb.store import ANY
 from metakbqa.kb.values import Kind
+from metakbqa.kb.vocabulary import Vocabulary
 
 
 class NoLuck(Exception):  # noqa: N818 (not an error: the generator just draws again)
@@ -17,7 +18,13 @@ class NoLuck(Exception):  # noqa: N818 (not an error: the generator just draws a
 class Sampler:
     def __init__(self, graph: Graph, random: Random) -> None:
         self.graph, self.kb, self.random = graph, graph.kb, random
-        forward = range(0, 2 * len(self.kb.relation_nodes), 2)
+        self._vocabulary = vocabulary = Vocabulary(self.kb)
+        forward = [
+            r
+            for r in range(0, 2 * len(self.kb.relation_nodes), 2)
+            if r not in vocabulary.axioms | vocabulary.names
+        ]
+        self.types = [type_ for type_ in self.kb.types if type_ not in vocabulary.meta_types]
         self.attributes = [r for r in forward if self.kb.value_kind(r) != Kind.ENTITY]
         self.links = [r + back for r in forward if r not in self.attributes for back in (0, 1)]
         self.symmetric = cache(self._symmetric)
@@ -29,7 +36,7 @@ class Sampler:
         return int(choices[self.random.randrange(len(choices))])
 
     def type_of(self, node: int) -> int:
-        return self.pick(sorted(self.kb.types_of(node)) or [ANY])
+        return self.pick(sorted(self.kb.types_of(node) - self._vocabulary.meta_types) or [ANY])
 
     def _symmetric(self, relation: int) -> bool:
         sources, targets = (ends[:: len(ends) // 50 + 1].tolist() for ends in self.kb.edges(relation))
@@ -55,11 +62,13 @@ class Sampler:
         relation = self.pick(self.links) if relation is None else relation
         sources, targets = self.kb.edges(relation)
         at = self.random.randrange(len(sources))
+        if self._vocabulary.is_schema(int(sources[at])):
+            raise NoLuck
         return int(sources[at]), Hop(relation, self.type_of(int(targets[at]))), int(targets[at])
 
     def onward(self, node: int) -> tuple[Hop, int]:
         """A hop from the node, and one of its targets."""
-        relation = self.pick(sorted(r for r in self.kb.relations_of(node) if r & ~1 not in self.attributes))
+        relation = self.pick(sorted(self.kb.relations_of(node).intersection(self.links)))
         target = self.pick(self.kb.neighbours(node, relation))
         return Hop(relation, self.type_of(target)), target
 

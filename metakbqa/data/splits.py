@@ -3,7 +3,9 @@
 import logging
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,12 +13,16 @@ import numpy as np
 
 from metakbqa.data import cqa, records
 from metakbqa.data.question import Question
-from metakbqa.kb.errors import InputError
+from metakbqa.kb.errors import InputError, some
 from metakbqa.kb.files import Entry, entries
 
 Data: TypeAlias = str | os.PathLike[str] | Iterable[Question | Mapping[str, Any] | str]
 log = logging.getLogger("metakbqa")
-_SPLIT = re.compile("train|valid|test", re.IGNORECASE)
+_SPLITS = {
+    "train": re.compile(r"^train|\btrain(ing|set)?\b"),
+    "valid": re.compile(r"^valid|\b(val|valid|validation|dev|development|devset)\b"),
+    "test": re.compile(r"^test|\btest(s|ing|set)?\b"),
+}
 _READERS = {
     ".jsonl": records.read_json_lines,
     ".ndjson": records.read_json_lines,
@@ -31,8 +37,41 @@ def _natural(entry: Entry) -> list[str]:
     return [re.sub(r"\d+", lambda digits: digits[0].zfill(12), part) for part in entry.parts]
 
 
+@lru_cache(1 << 16)
+def _splits_in(name: str) -> list[str]:
+    words = " ".join(re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
+    return [split for split, pattern in _SPLITS.items() if pattern.search(words)]
+
+
+def split_named(name: str) -> str | None:
+    """The split whose name is a word of a file's or folder's name, as in `qa_dev.txt`, or starts it."""
+    named = _splits_in(name)
+    if len(named) > 1:
+        raise InputError(f"{name!r} could be the {named[0]} or the {named[1]} split: rename it")
+    return named[0] if named else None
+
+
+def _by_split(found: list[Entry]) -> dict[str, list[Entry]]:
+    """The outermost entries that name a split are read. Within them, the innermost such name decides."""
+    for depth in range(max((len(entry.parts) for entry in found), default=0)):
+        files: dict[str, list[Entry]] = {}
+        others = []
+        for entry in found:
+            if depth < len(entry.parts) and _splits_in(entry.parts[depth]):
+                files.setdefault(next(filter(None, map(split_named, reversed(entry.parts)))), []).append(
+                    entry
+                )
+            else:
+                others.append("/".join(entry.parts))
+        if files:
+            if others:
+                log.info("in no split, and not read: %s", some(others))
+            return files
+    return {"whole": found}
+
+
 class Splits:
-    """The outermost `train*`, `valid*` and `test*` entries. Without any, everything is `whole`."""
+    """The train, valid and test entries of a folder or archive. Without any, everything is `whole`."""
 
     def __init__(self, data: Data) -> None:
         self._files: dict[str, list[Entry]] = {}
@@ -50,13 +89,9 @@ class Splits:
                 for entry in found
                 if entry.suffix in (*_READERS, ".json") and not _NOT_QUESTIONS.match(entry.name)
             ]
-            for depth in range(max((len(entry.parts) for entry in found), default=0)):
-                for entry in found:
-                    if depth < len(entry.parts) and (split := _SPLIT.match(entry.parts[depth])):
-                        self._files.setdefault(split[0].lower(), []).append(entry)
-                if self._files:
-                    return
-        self._files = {"whole": found}
+            self._files = _by_split(found)
+        else:
+            self._files = {"whole": found}
 
     def __contains__(self, split: str) -> bool:
         return split in self._files
@@ -68,7 +103,7 @@ class Splits:
             raise InputError(
                 f"{self.name} has no {' or '.join(splits)} split, only {' and '.join(self._files)}"
             )
-        self._dialogs = 0
+        self._dialogs, self._skipped = 0, Counter[str]()
         questions = list(self._questions(self._files[split])) if split else self._given
         if not questions:
             raise InputError(f"{self.name}: found no questions")
@@ -80,6 +115,8 @@ class Splits:
                 f"{self._dialogs:,}",
                 official,
             )
+            reasons = ", ".join(f"{count:,} {reason}" for reason, count in self._skipped.most_common())
+            log.info("skipped %s turns%s", f"{self._skipped.total():,}", reasons and f": {reasons}")
         return questions
 
     def _questions(self, files: list[Entry]) -> Iterator[Question]:
@@ -112,7 +149,7 @@ class Splits:
             return
         self._dialogs += 1
         try:
-            yield from cqa.read_dialog(listed, entry)
+            yield from cqa.read_dialog(listed, entry, self._skipped)
         except (AttributeError, TypeError):
             raise InputError(f"{entry.where} does not have the shape of a CSQA dialog") from None
 

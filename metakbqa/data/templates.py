@@ -268,7 +268,7 @@ class Templates:
         return phrase, (self._step(actions.select, source, hop.relation, type_),), member
 
     def everything(self) -> Worded:
-        type_, count = self.draw.pick(list(self.kb.types)), self._chance(0.5)
+        type_, count = self.draw.pick(self.draw.types), self._chance(0.5)
         things, where = self.say.type(type_, True), self.any("", "", " in the world", " in total")
         text = (
             f"how many {things} {self.any('are there', 'exist')}{where}?"

@@ -152,8 +152,8 @@ class ValueTemplates(Templates):
             self._measure(member, attribute),
             self._chance(0.3),
         )
-        values = self.draw.graph.values(np.array([member], np.int32), attribute)[1]
-        if not len(values):
+        values = self.draw.graph.column(np.array([member], np.int32), attribute).ordered[2]
+        if not len(values) or not np.isfinite(values[0]):
             raise NoLuck
         sign: str = self.any(">", ">", "<")
         operand: float | int = member

@@ -11,12 +11,10 @@ from metakbqa.linking.sentence import Mention, Sentence, covered
 
 def resolve(index: LabelIndex, name: str) -> int:
     """The node with this id, or else the best connected one with this label, or an `Unknown`."""
-    node = index.kb.find(name)
-    return (
-        node
-        if node >= 0
-        else max(index.named(name), key=lambda n: len(index.kb.relations_of(n)), default=node)
-    )
+    kb, node = index.kb, index.kb.find(name)
+    if node >= 0:
+        return node
+    return max(index.named(name), key=lambda n: (n >= kb.literals, len(kb.relations_of(n))), default=node)
 
 
 def resolve_relation(index: LabelIndex, name: str) -> int:

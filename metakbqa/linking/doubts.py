@@ -6,11 +6,22 @@ from metakbqa.data.question import Question
 from metakbqa.envs.moves import Node
 from metakbqa.envs.problem import CONFIDENT, Candidate, Problem
 from metakbqa.kb.store import Unknown
-from metakbqa.linking.english import SMALL_TALK, stem
+from metakbqa.linking.english import SMALL_TALK, code, stem
 from metakbqa.linking.linker import Linker
 from metakbqa.linking.schema import content_words
+from metakbqa.linking.sentence import Sentence
 
 UNLIKELY = 0.15  # a relation below this score, beside a word never met, is taken for a guess
+
+
+def _refusal(end: Node) -> str | None:
+    """Why the values that the question is about cannot be compared. Any other program would be a bluff."""
+    path = [end.tree.root, *end.path()]
+    used = {move.relation for move in path if move.definition and len(move.state.members) == 1}
+    for (node, attribute), cause in end.tree.refusals.items():
+        if node in path and attribute.score >= CONFIDENT and attribute not in used:
+            return cause
+    return None
 
 
 class Doubts:
@@ -27,7 +38,35 @@ class Doubts:
     def _familiar(self) -> set[str]:
         return {stem(word) for word, (plain, _) in self._linker.knowledge.words.items() if plain}
 
+    def _leftovers(
+        self, sentence: Sentence, problem: Problem, path: list[Node]
+    ) -> tuple[int, list[int], list[int]]:
+        """The bits of the words in names, the other words that say something, and those of them never met."""
+        explained, entities = 0, [move.entity for move in path if move.entity]
+        for candidate in (
+            *entities,
+            *problem.constants,
+            *(e for e in problem.entities if e.score >= CONFIDENT),
+        ):
+            explained |= candidate.span
+        free = [
+            at
+            for at, word in enumerate(sentence.words)
+            if not explained >> at & 1 and word not in SMALL_TALK and code(stem(word)) not in problem.taught
+        ]
+        known = self._linker.schema.knows
+        strange = [
+            at for at in free if stem(word := sentence.words[at]) not in self._familiar and not known(word)
+        ]
+        return explained, free, strange
+
+    def unknown_words(self, question: Question, end: Node) -> list[str]:
+        sentence = self._linker.read(question)
+        return [sentence.written[at] for at in self._leftovers(sentence, end.tree.problem, end.path())[2]]
+
     def reason(self, question: Question, problem: Problem, end: Node | None) -> str | None:
+        if end and (refusal := _refusal(end)):
+            return refusal
         if not problem.linked:
             return None if end else "no program can be written from the annotations"
         linker, kb = self._linker, self._linker.kb
@@ -37,23 +76,7 @@ class Doubts:
         for entity in entities:
             if isinstance(entity.value, Unknown):
                 return f"the KB has no entity named {entity.value.name!r}"
-        if relations and all(relation.score == 1 for relation in relations) and linker.taught:
-            return None
-        explained = 0
-        for candidate in (
-            *entities,
-            *problem.constants,
-            *(e for e in problem.entities if e.score >= CONFIDENT),
-        ):
-            explained |= candidate.span
-        free = [
-            at for at, word in enumerate(sentence.words) if not explained >> at & 1 and word not in SMALL_TALK
-        ]
-        strange = [
-            at
-            for at in free
-            if stem(sentence.words[at]) not in self._familiar and not linker.schema.knows(sentence.words[at])
-        ]
+        explained, free, strange = self._leftovers(sentence, problem, path)
         anchored = any(isinstance(entity.value, int) and entity.score >= UNLIKELY for entity in entities)
         if strange and (self._strict or not anchored):
             for start, stop in sentence.capitalised(explained):

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator
 from functools import lru_cache
 
-from metakbqa.kb.values import DAY
+from metakbqa.kb.values import DAY, read_number
 
 FUNCTION_WORDS = frozenset(
     "a an the of in on at by to for from with as and or is are was were be been has have had do does did "
@@ -101,6 +101,8 @@ def number_word(number: int) -> str:
 
 
 def _quantity(text: str) -> float:
+    if (plain := read_number(text.replace(",", ""))) is not None:
+        return plain
     total = current = 0.0
     for part in re.findall(r"-?[\d.]+|[a-z]+", re.sub(r"(?<=[a-z])-", " ", text.lower().replace(",", ""))):
         scale = _SCALES.get(part) or _SUFFIXES.get(part)

@@ -63,10 +63,7 @@ class EntityFinder:
         return sum(len(self._kb.neighbours(node, relation)) for relation in self._kb.relations_of(node))
 
     def _entities_named(self, key: str) -> tuple[int, ...]:
-        kb = self._kb
-        nodes = [
-            node for node in self._index.probe(key)[0][:1000] if kb.relations_of(node) or kb.types_of(node)
-        ]
+        nodes = filter(self._schema.vocabulary.is_entity, self._index.probe(key)[0][:1000])
         return tuple(sorted(nodes, key=lambda node: -self.degree(node))[:MAX_NAMESAKES])
 
     def _exact(self, sentence: Sentence) -> Iterator[Find]:

@@ -66,8 +66,12 @@ class Example:
             [t for m in path for t in m.types],
         )
 
-    def wording(self, linker: Linker) -> Array:
+    def wording(self, linker: Linker, as_linked: bool = False) -> Array:
+        """`as_linked` also masks what the linker mistakes for names, as it will in similar questions."""
         sentence, found = Sentence(self.question.question), list(self.entities)
+        if as_linked:
+            sentence, taken = linker.read(raw := self.question.raw()), covered(found)
+            found += [m for m in linker.entities(sentence, raw)[0] if not m.span & taken]
         return linker.wording(sentence, found, linker.constants(sentence, self.question.raw(), found))
 
 

@@ -29,7 +29,7 @@ from metakbqa.kb.arrays import Array
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.linking import annotations, entities
 from metakbqa.linking.classifiers import Lexicon, grams, sigmoid
-from metakbqa.linking.english import code
+from metakbqa.linking.english import code, stem
 from metakbqa.linking.schema import Schema
 from metakbqa.linking.sentence import Links, Mention, Sentence, assemble, covered, mask
 
@@ -88,6 +88,7 @@ class Hints(NamedTuple):
 
 
 NO_HINTS = Hints()
+_UNTAUGHT = frozenset[int](), NO_HINTS
 
 
 class Linker:
@@ -96,7 +97,7 @@ class Linker:
         self.index, self.schema = LabelIndex(graph.kb), Schema(graph.kb)
         self.finder = entities.EntityFinder(self.index, self.schema)
         self.knowledge = knowledge or Knowledge()
-        self.taught: list[tuple[set[int], Hints]] = []  # wordings that users taught, newest first
+        self.taught: list[tuple[frozenset[int], Hints]] = []  # wordings that users taught, newest first
         self.type_nodes = list(self.kb.types)
         self._columns: dict[Lexicon, tuple[Array, Array]] = {}
 
@@ -106,11 +107,21 @@ class Linker:
         other.knowledge = knowledge
         return other
 
-    def _taught_hints(self, wording: Array) -> Hints:
-        ours = set(wording.tolist())
-        overlaps = ((len(ours & theirs) / len(ours | theirs), hints) for theirs, hints in self.taught)
-        overlap, hints = max(overlaps, key=lambda pair: pair[0], default=(0, NO_HINTS))
-        return hints if overlap >= SAME_WORDING else NO_HINTS
+    def taught_with(self, taught: list[tuple[frozenset[int], Hints]]) -> "Linker":
+        other = copy.copy(self)
+        other.taught = taught
+        return other
+
+    def _taught_hints(self, wording: Array, words: Sequence[str]) -> tuple[frozenset[int], Hints]:
+        """The nearest taught wording, if it is near and has all the words that name relations or types."""
+        ours, telling = set(wording.tolist()), {code(stem(word)) for word in words if self.schema.knows(word)}
+        fitting = (
+            (len(ours & lesson[0]) / len(ours | lesson[0]), lesson)
+            for lesson in self.taught
+            if telling <= lesson[0]
+        )
+        overlap, lesson = max(fitting, key=lambda pair: pair[0], default=(0, _UNTAUGHT))
+        return lesson if overlap >= SAME_WORDING else _UNTAUGHT
 
     def ground(self, question: Question, hints: Hints | None = None, wide: bool = False) -> Problem:
         """With `wide`, every relation near the entities is a candidate: the search's last resort."""
@@ -123,8 +134,13 @@ class Linker:
         wording = (
             self.wording(sentence, found, constants) if linked or question.types is None else np.zeros(0)
         )
-        if hints is None:
-            hints = self._taught_hints(wording) if linked else NO_HINTS
+        taught, nearest = _UNTAUGHT
+        if hints is None and linked and self.taught:
+            named = taken | covered(constants)
+            taught, nearest = self._taught_hints(
+                wording, [word for at, word in enumerate(sentence.words) if not named >> at & 1]
+            )
+        hints = nearest if hints is None else hints
         if question.relations is not None:
             given = [annotations.resolve_relation(self.index, name) for name in question.relations]
             relations = [labelled.get(r, Mention(r)) for r in given]
@@ -138,7 +154,7 @@ class Linker:
             types = annotations.place_types([type_ for type_ in known if type_ is not None], nouns)
         else:
             types = self._best_types(self.type_features(wording, found, nouns, relations), nouns, hints)
-        return assemble(sentence, Links(found, relations, types, constants, names, nouns), linked)
+        return assemble(sentence, Links(found, relations, types, constants, names, nouns), linked, taught)
 
     def pose(
         self, question: Question, gold: Gold | None = None, hints: Hints | None = None, wide: bool = False
@@ -310,7 +326,8 @@ class Linker:
         if hints.relations:
             scores = np.minimum(scores, 0.2)
             scores[[relation >> 1 for relation in hints.relations]] = 1
-        ranked = np.argsort(-scores, kind="stable").tolist()
+        axioms = self.schema.vocabulary.axioms
+        ranked = [index for index in np.argsort(-scores, kind="stable").tolist() if 2 * index not in axioms]
         if wide:
             owned = {signed >> 1 for m in found for signed in self.kb.relations_of(m.value)}
             ranked = [

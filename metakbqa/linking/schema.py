@@ -5,24 +5,25 @@ from functools import cached_property, lru_cache
 
 from metakbqa.kb.store import MEMO, Store
 from metakbqa.kb.text import default_label, in_words, search_key
+from metakbqa.kb.vocabulary import Vocabulary
 from metakbqa.linking.english import FUNCTION_WORDS, numberless, stem
 from metakbqa.linking.sentence import Mention, Sentence
 
 
 class Schema:
     def __init__(self, kb: Store) -> None:
-        self.kb = kb
+        self.kb, self.vocabulary = kb, Vocabulary(kb)
         self.phrases = lru_cache(MEMO)(self._phrases)
         self.respell = lru_cache(MEMO)(self._respell)
         self._nouns: dict[str, list[tuple[list[str], int]]] = defaultdict(list)
         for type_ in kb.types:
-            for phrase in self.phrases(type_):
+            for phrase in self.phrases(type_) * (type_ not in self.vocabulary.meta_types):
                 nouns = [numberless(word) for word in phrase]
                 if not FUNCTION_WORDS.issuperset(phrase) and (nouns, type_) not in self._nouns[nouns[0]]:
                     self._nouns[nouns[0]].append((nouns, type_))
         self._stems: dict[str, list[tuple[int, int, float]]] = defaultdict(list)
         for index, node in enumerate(kb.relation_nodes):
-            for at, phrase in enumerate(self.phrases(node)):
+            for at, phrase in enumerate(self.phrases(node) * (2 * index not in self.vocabulary.axioms)):
                 stems = {stem(word) for word in phrase if word not in FUNCTION_WORDS}
                 for root in sorted(stems):
                     self._stems[root].append((2 * index, at, 1 / len(stems)))

@@ -107,7 +107,7 @@ class Links(NamedTuple):
     nouns: list[Mention]
 
 
-def assemble(sentence: Sentence, links: Links, linked: bool) -> Problem:
+def assemble(sentence: Sentence, links: Links, linked: bool, taught: frozenset[int]) -> Problem:
     words, positions = mask(
         sentence,
         [
@@ -152,4 +152,5 @@ def assemble(sentence: Sentence, links: Links, linked: bool) -> Problem:
         (*candidates(links.types), _STAR),
         candidates(links.constants),
         linked,
+        taught,
     )

@@ -1,5 +1,6 @@
 """The retriever's inner loop, compiled. `Retriever` documents the score and lays out the arrays."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,17 @@ from numba import njit
 from metakbqa.kb.arrays import Array
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+def _compiled(**options: bool) -> Callable[[Callable[..., Any]], Any]:
+    def compile_(function: Callable[..., Any]) -> Any:
+        try:
+            return njit(cache=True, nogil=True, **options)(function)
+        except RuntimeError:  # there is no folder that numba can keep its cache in
+            return njit(nogil=True, **options)(function)
+
+    return compile_
+
+
+@_compiled(fastmath=True)
 def _word_similarity(
     query: Array,
     cosines: Array,
@@ -50,7 +61,7 @@ def _word_similarity(
     return float(common / (common + max(left, right) * (1 - cosine)))
 
 
-@njit(cache=True, nogil=True)
+@_compiled()
 def _overlap(ours: Array, theirs: Array) -> float:
     """The Jaccard index of two short lists of distinct codes, padded with 0."""
     shared = total = 0
@@ -61,7 +72,7 @@ def _overlap(ours: Array, theirs: Array) -> float:
     return shared / (total - shared) if total else 0.0
 
 
-@njit(cache=True, nogil=True)
+@_compiled()
 def nearest(
     query: Array,
     cosines: Array,

@@ -18,7 +18,7 @@ import numpy as np
 from metakbqa import config
 from metakbqa.data.question import Question
 from metakbqa.envs.problem import CONFIDENT, ENTITY_WORD, Problem
-from metakbqa.kb.arrays import Array, offsets_of, run_starts, spans
+from metakbqa.kb.arrays import Array, ArrayFolder, offsets_of, run_starts, spans
 from metakbqa.kb.store import Store
 from metakbqa.linking.english import code
 from metakbqa.model import noise
@@ -82,6 +82,12 @@ class Profiles:
         ]
         flat = np.array([word for wording in words for word in wording], np.int32)
         return Profiles(list(vocabulary), offsets_of([len(wording) for wording in words]), flat, rows)
+
+    @staticmethod
+    def stored(arrays: ArrayFolder) -> "Profiles":
+        return Profiles(
+            arrays.meta["vocabulary"], arrays["wording_offsets"], arrays["wordings"], arrays["profiles"]
+        )
 
     def wordings(self) -> list[list[str]]:
         return [

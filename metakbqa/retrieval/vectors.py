@@ -101,7 +101,7 @@ def read_vectors(path: Path, wanted: set[str]) -> WordVectors:
         from gensim.models import KeyedVectors
 
         try:
-            loaded = KeyedVectors.load_word2vec_format(path, binary=True)
+            loaded = KeyedVectors.load_word2vec_format(path, binary=True, unicode_errors="replace")
         except (ValueError, EOFError) as error:
             raise InputError(f"{path} is not in word2vec's binary format: {error}") from None
         rows: Iterable[tuple[str, str, object]] = (

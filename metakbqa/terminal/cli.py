@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from metakbqa import __version__
-from metakbqa.garbage import rare_collections
 from metakbqa.kb.errors import InputError
+from metakbqa.process import rare_collections
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--kb": {
@@ -25,7 +25,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--data": {
         "type": Path,
         "metavar": "PATH",
-        "help": "questions: a file, or a folder or archive with train*, valid* and test* entries",
+        "help": "questions: a file, or a folder or archive with train, valid or dev, and test entries",
     },
     "--set": {
         "action": "append",
@@ -36,7 +36,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--no-adapt": {"action": "store_true", "help": "answer with the stored weights alone"},
     "--link": {"action": "store_true", "help": "ignore the annotations, and link from the text"},
     "--json": {"action": "store_true", "help": "print JSON"},
-    "--overwrite": {"action": "store_true", "help": "replace what an earlier call wrote at --out"},
+    "--overwrite": {"action": "store_true", "help": "replace what is at the output's path"},
     "run": {"type": Path, "metavar": "RUN", "help": "a run's folder"},
 }
 
@@ -89,8 +89,15 @@ def _add_kb_commands(commands: Any) -> None:
             help=f"in place of {usual}: an IRI or its last part; may be repeated",
         )
     sub.add_argument("--language", default="en", help="the language whose labels are shown (default: en)")
-    sub.add_argument("--skip-invalid", action="store_true", help="skip and count the invalid lines of RDF")
-    export = command(kb, "export", "write a KB as RDF that imports to the same store", "--kb")
+    sub.add_argument("--skip-invalid", action="store_true", help="skip and count the invalid triples of RDF")
+    sub.add_argument(
+        "--decimal", choices=[".", ","], metavar="MARK", help="of numbers such as 12.400: . or ,"
+    )
+    sub.add_argument("--dates", choices=["dmy", "mdy"], help="the order in dates such as 01/02/2024")
+    sub.add_argument(
+        "--keep-case", action="store_true", help="keep cells apart that differ only in letter case"
+    )
+    export = command(kb, "export", "write a KB as RDF that imports to the same store", "--kb", "--overwrite")
     export.add_argument(
         "--out", required=True, type=Path, metavar="FILE", help="ends in .nt or .ttl, and optionally .gz"
     )
@@ -122,15 +129,17 @@ def _add_commonsense_commands(commands: Any) -> None:
         "--data",
         type=Path,
         metavar="PATH",
-        help="the train split, or a folder with train* and valid* or dev*",
+        help="the train split, or a folder with a train and a valid or dev file",
     )
     train.add_argument(
         "--from", dest="start", type=Path, metavar="RUN", help="go on from this run's backbone and stages"
     )
     _add_run_options(train, "`ktl`, `ams`, `k-adapter`, `kagnet`, `hetero` or `mhgrn`")
     evaluate = command(group, "evaluate", "score a method or a run", "--json", "--set")
-    predict = command(group, "predict", "choose an option for each item of a file", "--set")
-    ask = command(group, "ask", "score one question's options, and show the evidence", "--json", "--set")
+    predict = command(group, "predict", "choose an option for each item of a file", "--set", "--overwrite")
+    ask = command(
+        group, "ask", "score one question's options, and show the evidence", "--json", "--set", "--overwrite"
+    )
     for sub in (evaluate, predict, ask):
         either = sub.add_mutually_exclusive_group()
         either.add_argument("--method", help="combined (the default), seqa, pro-a, pro-q, mi-qa or cosine")
@@ -170,6 +179,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--link",
         "--json",
         "--set",
+        "--overwrite",
     )
     sub.add_argument("--errors", type=Path, metavar="FILE", help="write each miss as a line of JSON")
     sub = command(
@@ -181,6 +191,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--no-adapt",
         "--link",
         "--set",
+        "--overwrite",
         needs=["--data"],
     )
     sub.add_argument(
@@ -207,6 +218,10 @@ def build_parser() -> argparse.ArgumentParser:
         required=True, metavar="COMMAND"
     )
     command(pool, "add", "add answered questions to a run's pool", "run", "--kb", needs=["--data"])
+    command(pool, "list", "list a run's lessons", "run", "--kb", "--json")
+    command(pool, "remove", "take lessons back", "run", "--kb").add_argument(
+        "ids", nargs="+", type=int, metavar="ID", help="as `pool list` shows them"
+    )
     sub = command(commands, "generate", "word questions from a KB's labels, with their answers", "--kb")
     sub.add_argument(
         "--out", required=True, type=Path, metavar="DIR", help="gets train, valid and test splits"

@@ -13,9 +13,10 @@ from metakbqa.envs.executor import to_sparql, value
 from metakbqa.kb.atomic import atomic_file
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import file_entry
-from metakbqa.kb.opening import import_kb, open_kb
+from metakbqa.kb.opening import BUILT_IN, import_kb, open_kb
 from metakbqa.kb.options import ImportOptions
 from metakbqa.kb.store import Store
+from metakbqa.outputs import check_output, holds_records
 from metakbqa.programs import Interpreter
 
 if TYPE_CHECKING:
@@ -35,15 +36,6 @@ def _load(arguments: Namespace) -> "Run":
     from metakbqa.config import assignments
 
     return load(arguments.run, arguments.kb, assignments(getattr(arguments, "set", [])))
-
-
-def spare(output: Path | None, *inputs: Path | None) -> None:
-    if (
-        output
-        and output.exists()
-        and any(path and path.exists() and output.samefile(path) for path in inputs)
-    ):
-        raise InputError(f"{output} is also the input: write to another file")
 
 
 def write_records(path: Path, records: Iterable[object]) -> None:
@@ -72,16 +64,16 @@ def train(arguments: Namespace) -> None:
 
 
 def evaluate(arguments: Namespace) -> None:
-    spare(arguments.errors, arguments.data)
     report = _load(arguments).evaluate(
-        arguments.data, not arguments.no_adapt, arguments.link, arguments.errors, progress=True
+        arguments.data, not arguments.no_adapt, arguments.link, arguments.errors, True, arguments.overwrite
     )
     show(json_line(report.record()) if arguments.json else report)
 
 
 def predict(arguments: Namespace) -> None:
-    spare(arguments.out, arguments.data)
-    answers = _load(arguments).predict(arguments.data, not arguments.no_adapt, arguments.link, progress=True)
+    loaded, earlier = _load(arguments), holds_records(arguments.out, {"id", "answer", "program"})
+    check_output(arguments.out, [*loaded.inputs, arguments.data], arguments.overwrite or earlier, earlier)
+    answers = loaded.predict(arguments.data, not arguments.no_adapt, arguments.link, progress=True)
     write_records(arguments.out, (answer.record() for answer in answers))
 
 
@@ -145,14 +137,24 @@ def kb_import(arguments: Namespace) -> None:
         arguments.subclass_predicate,
     )
     types, labels, aliases, subclasses = map(tuple, predicates)
-    options = ImportOptions(types, labels, aliases, subclasses, arguments.language, arguments.skip_invalid)
+    options = ImportOptions(
+        types,
+        labels,
+        aliases,
+        subclasses,
+        arguments.language,
+        arguments.skip_invalid,
+        arguments.decimal,
+        arguments.dates,
+        arguments.keep_case,
+    )
     _describe(import_kb(arguments.sources, arguments.out, options, arguments.overwrite))
 
 
 def kb_export(arguments: Namespace) -> None:
     from metakbqa.kb.export import export
 
-    spare(arguments.out, arguments.store, arguments.kb)
+    check_output(arguments.out, [arguments.store or arguments.kb or BUILT_IN], arguments.overwrite)
     export(open_kb(arguments.store or arguments.kb), arguments.out)
 
 
@@ -160,7 +162,7 @@ def kb_info(arguments: Namespace) -> None:
     kb = open_kb(arguments.store or arguments.kb)
     kb.arrays.verify()
     if arguments.json:
-        show(json_line(kb.summary() | {"fingerprint": kb.fingerprint}))
+        show(json_line(kb.summary() | {"fingerprint": kb.fingerprint, "notes": kb.arrays.notes}))
         return
     _describe(kb)
     relations = {node: len(kb.edges(2 * index)[0]) for index, node in enumerate(kb.relation_nodes)}
@@ -175,15 +177,41 @@ def kb_info(arguments: Namespace) -> None:
                 + (", ".join(f"{kb.label(node)} ({sizes[node]:,})" for node in largest) or "none")
             )
         )
+    for note in kb.arrays.notes:
+        show(printable(note))
 
 
 def pool_add(arguments: Namespace) -> None:
     loaded = _load(arguments)
-    before, solved = len(loaded.pool), loaded.add(arguments.data)
+    outcomes = loaded.learn(arguments.data)
+    for outcome in outcomes:
+        place = outcome.question.where or repr(outcome.question.question)
+        told = loaded.describe(outcome.lesson) if outcome.lesson else f"teaches nothing: {outcome.refusal}"
+        show(printable(f"{place}: {told}"))
+    lessons = [outcome.lesson for outcome in outcomes if outcome.lesson]
     show(
-        f"added {len(loaded.pool) - before:,} questions, {solved:,} of them with a program; "
-        f"the pool has {len(loaded.pool):,}"
+        f"of {len(outcomes):,} questions, {len(lessons):,} became lessons "
+        f"({sum(lesson.limit is not None for lesson in lessons):,} for their own question only) and "
+        f"{len(outcomes) - len(lessons):,} taught nothing; the run has {len(loaded.lessons):,} lessons"
     )
+
+
+def pool_list(arguments: Namespace) -> None:
+    loaded = _load(arguments)
+    for lesson in loaded.lessons:
+        if arguments.json:
+            program = next(map(loaded.syntax.format, loaded.pool.programs_of(lesson)), None)
+            show(json_line(lesson.record | {"id": lesson.id, "program": program, "limit": lesson.limit}))
+        else:
+            show(printable(f"{lesson.question.question} => {loaded.describe(lesson)}"))
+    if not loaded.lessons:
+        log.info("%s has no lessons", loaded.path)
+
+
+def pool_remove(arguments: Namespace) -> None:
+    loaded = _load(arguments)
+    loaded.remove(*arguments.ids)
+    show(f"removed {len(set(arguments.ids)):,}; the run has {len(loaded.lessons):,} lessons")
 
 
 def generate(arguments: Namespace) -> None:

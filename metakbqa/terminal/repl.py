@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -70,7 +71,10 @@ class Completions(Completer):
 
 
 def _typed_lines(interpreter: Interpreter, session: Session) -> Iterator[str]:
-    history = FileHistory(user_state_path("metakbqa", ensure_exists=True) / "history")
+    history = None
+    with suppress(OSError):  # without a home to write to, it lasts for the session
+        (path := user_state_path("metakbqa", ensure_exists=True) / "history").touch()
+        history = FileHistory(path)
     prompt: PromptSession[str] = PromptSession(
         "> ", history=history, completer=Completions(interpreter.syntax, session.commands)
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from metakbqa.display import SHOWN, summary
 from metakbqa.envs.actions import ACTIONS, COMPARISONS, Action, Program
@@ -20,12 +20,19 @@ if TYPE_CHECKING:
 _CALL = re.compile(r"\s*(?:[A-Za-z]+\(|(\w+)\s*(?:\(|,|$))")
 
 
+class _Moment(NamedTuple):
+    """The session after an action, a question or a lesson."""
+
+    steps: tuple[tuple[Action, State], ...] = ()
+    question: str | None = None
+    lesson: int | None = None  # the one that led here
+
+
 class Session:
     def __init__(self, interpreter: Interpreter, run: "Run | None" = None) -> None:
         self._interpreter, self._run = interpreter, run
         self._kb, self._syntax = interpreter.kb, interpreter.syntax
-        self._history: list[list[tuple[Action, State]]] = [[]]  # the program after each action or question
-        self._question: str | None = None
+        self._history = [_Moment()]
         self.commands: dict[str, Callable[[str], Iterator[str]]] = {
             ":help": self._help,
             ":undo": self._undo,
@@ -38,7 +45,7 @@ class Session:
 
     @property
     def _program(self) -> Program:
-        return tuple(action for action, _ in self._history[-1])
+        return tuple(action for action, _ in self._history[-1].steps)
 
     def respond(self, line: str) -> list[str]:
         if line.lstrip().startswith(":"):
@@ -46,39 +53,38 @@ class Session:
             if name not in self.commands:
                 raise InputError(f"unknown command {name!r}{suggestion(name, self.commands)}")
             return list(self.commands[name](rest.strip()))
-        call = _CALL.match(line)
-        names = {name.lower() for name in (*ACTIONS, *COMPARISONS)}
-        if call and (call[1] is None or call[1].lower() in names or self._run is None):
+        if self._is_program(line):
             return list(self._execute(line))
         return self._ask(line.strip()) if line.strip() else []
 
+    def _is_program(self, text: str) -> bool:
+        call, names = _CALL.match(text), {name.lower() for name in (*ACTIONS, *COMPARISONS)}
+        return bool(call and (call[1] is None or call[1].lower() in names or self._run is None))
+
     def _execute(self, line: str) -> Iterator[str]:
         """An action that can start a program does, but for one more table."""
-        steps, first = self._history[-1], self._syntax.parse(line)[0].definition
+        (steps, question, _), first = self._history[-1], self._syntax.parse(line)[0].definition
         if Phase.START in first.needs and not (
             steps and steps[-1][1].phase is Phase.TABLE and first.name == "SelectAll"
         ):
-            steps = []
+            steps = ()
         for action, state in zip(
             *self._interpreter.steps(line, steps[-1][1] if steps else None), strict=True
         ):
-            self._history.append(steps := [*steps, (action, state)])
+            self._history.append(_Moment(steps := (*steps, (action, state)), question))
             yield self._shown(action, state)
 
     def _shown(self, action: Action, state: State) -> str:
         return f"{self._syntax.format([action], labels=True)} => {summary(self._kb, state)}"
 
-    def _ask(self, question: str) -> list[str]:
+    def _ask(self, question: str, lesson: int | None = None) -> list[str]:
         if self._run is None:
             raise InputError(
                 "that is no program, and questions need a run: start with `repl --run RUN`, or see :help"
             )
         answer = self._run.ask(question)
-        self._question = question
-        if answer.attempt.end and not answer.reason:
-            self._history.append(
-                [(move.action, move.state) for move in answer.attempt.end.path() if move.action]
-            )
+        path = answer.attempt.end.path() if answer.attempt.end and not answer.reason else []
+        self._history.append(_Moment(tuple((m.action, m.state) for m in path if m.action), question, lesson))
         return repr(answer).split("\n")
 
     def _help(self, topic: str) -> Iterator[str]:
@@ -96,15 +102,18 @@ class Session:
             yield f"{':quit':<20}leaves, as does Ctrl-D"
 
     def _undo(self, _: str) -> Iterator[str]:
-        """:undo  takes back the last action or question"""
+        """:undo  takes back the last action, question or lesson"""
         if len(self._history) == 1:
             raise InputError("there is nothing to undo")
-        self._history.pop()
-        yield self._shown(*self._history[-1][-1]) if self._history[-1] else "(no program)"
+        if (lesson := self._history.pop().lesson) is not None and self._run:
+            self._run.remove(lesson)
+            yield f"took lesson {lesson} back"
+        steps = self._history[-1].steps
+        yield self._shown(*steps[-1]) if steps else "(no program)"
 
     def _reset(self, _: str) -> Iterator[str]:
         """:reset  starts a new program"""
-        self._history.append([])
+        self._history.append(_Moment(question=self._history[-1].question))
         yield "(no program)"
 
     def _find(self, text: str) -> Iterator[str]:
@@ -152,18 +161,21 @@ class Session:
         )
 
     def _teach(self, text: str) -> Iterator[str]:
-        """:teach [ANSWER]  learns the last question's answer: a|b, 3, yes, or else the current result"""
+        """:teach [ANSWER]  corrects the last question: a|b, 3, yes, a program, or else the program so far"""
+        from metakbqa.data.question import Question
         from metakbqa.data.records import answer_from_text
-        from metakbqa.envs.executor import value
 
-        if self._run is None or self._question is None:
+        question = self._history[-1].question
+        if self._run is None or question is None:
             raise InputError(":teach follows a question")
-        if not text and not self._history[-1]:
-            raise InputError(":teach needs the right answer, such as `:teach Paris|Lyon`")
-        answer = answer_from_text(text) if text else value(self._kb, self._history[-1][-1][1])
-        if not self._run.teach(self._question, answer):
-            raise InputError(
-                "no program gives that answer, so it teaches nothing: see :find for the KB's names"
-            )
-        yield "taught"
-        yield from self._ask(self._question)
+        if not text and not self._program:
+            raise InputError(":teach needs the right answer, such as `:teach Paris|Lyon`, or a program")
+        if not text or (self._is_program(text) and "(" in text and not self._syntax.index.named(text)):
+            taught = Question(question, program=text or self._syntax.format(self._program))
+        else:
+            taught = Question(question, answer_from_text(text))
+        (outcome,) = self._run.learn([taught])
+        if outcome.lesson is None:
+            raise InputError(f"{outcome.refusal}, so it teaches nothing: see :find for the KB's names")
+        yield f"taught {self._run.describe(outcome.lesson)}"
+        yield from self._ask(question, outcome.lesson.id)

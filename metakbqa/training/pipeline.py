@@ -10,13 +10,14 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from metakbqa import config as configuration
 from metakbqa import runtime
 from metakbqa.answering import evaluation
 from metakbqa.answering.answerer import Answerer
-from metakbqa.answering.run import PathLike, Run
+from metakbqa.answering.run import PathLike, Run, load
 from metakbqa.config import Settings
 from metakbqa.data.audit import audit, report
 from metakbqa.data.generator import generate, write_splits
@@ -24,20 +25,22 @@ from metakbqa.data.question import Question, write_questions
 from metakbqa.data.splits import Data, Splits, cut_valid, even_order, need_answers
 from metakbqa.envs.graph import Graph
 from metakbqa.envs.syntax import Syntax
-from metakbqa.folder import CONFIG, RunFolder, lock, new_path, places
-from metakbqa.garbage import rare_collections
+from metakbqa.folder import RunFolder, lock, new_path, places, signature_of
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import file_entry
 from metakbqa.kb.labels import LabelIndex
-from metakbqa.kb.opening import Source, open_kb
+from metakbqa.kb.opening import BUILT_IN, Source, open_kb
 from metakbqa.kb.store import Store
 from metakbqa.linking import learning
 from metakbqa.linking.linker import Linker
 from metakbqa.model import weights
-from metakbqa.retrieval.pool import Pool, write_part
+from metakbqa.process import one_thread, rare_collections
+from metakbqa.retrieval.lessons import locked_lessons
+from metakbqa.retrieval.pool import PREPARED, Pool, write_pool
 from metakbqa.retrieval.retriever import Retriever
 from metakbqa.retrieval.vectors import WordVectors, read_vectors, train_vectors
 from metakbqa.support import score_pool
+from metakbqa.training import material_files
 from metakbqa.training.loop import Stage, Trainer, stages
 from metakbqa.training.material import Material, prepare, prepare_pool
 from metakbqa.training.monitor import Monitor
@@ -78,7 +81,7 @@ def _fingerprint(questions: Questions) -> str:
 
 def open_pool(folder: RunFolder, material: Material, others: list[Question], settings: Settings) -> Pool:
     """Builds the pool and the word vectors, unless an interrupted attempt already has."""
-    if not (folder / "pool" / "000000").exists():
+    if not (folder / "pool" / PREPARED).exists():
         profiles, lessons = prepare_pool(material, others, settings)
         source = settings.retriever.vectors
         vectors = (
@@ -87,7 +90,7 @@ def open_pool(folder: RunFolder, material: Material, others: list[Question], set
             else train_vectors(profiles.wordings(), settings.seed)
         )
         vectors.save(folder / "vectors")
-        write_part(folder / "pool", [*material.questions, *others], profiles, lessons)
+        write_pool(folder / "pool", [*material.questions, *others], profiles, lessons)
     return Pool(folder / "pool", material.linker, WordVectors.load(folder / "vectors"), settings)
 
 
@@ -128,7 +131,13 @@ def _validate(updates: Updates, valid: list[Question], monitor: Monitor, step: i
 def _fit(folder: RunFolder, kb: Store, questions: Questions, settings: Settings, stack: ExitStack) -> Monitor:
     linker = Linker(Graph(kb))
     audit(linker.index, [*questions.trained, *questions.others[:AUDITED]])
-    material = prepare(linker, questions.trained, settings)
+    if (folder / "material").exists():
+        fitted = linker.knowing(learning.load(folder / "linker"))
+        material = material_files.load(folder / "material", fitted, questions.trained)
+    else:
+        material = prepare(linker, questions.trained, settings)
+        learning.save(material.linker.knowledge, folder / "linker")
+        material_files.save(material, folder / "material")
     report(
         "have no program that gives their answer",
         [repr(q.question) if folder["generated"] or not q.where else q.where for q in material.unsolved],
@@ -148,11 +157,40 @@ def _fit(folder: RunFolder, kb: Store, questions: Questions, settings: Settings,
     trainer.run(plan, folder / "checkpoint", observe)
     scored = score_pool(updates.programmer, updates.pool)
     weights.save(updates.programmer, scored, folder / "weights")
-    learning.save(material.linker.knowledge, folder / "linker")
     log.info("calibrating the confidence")
     calibration = evaluation.calibrate(Answerer(updates.programmer, updates.pool, scored), questions.valid)
     folder.update(trained=len(questions.trained), unsolved=len(material.unsolved), calibration=calibration)
     return monitor
+
+
+def _take_place(folder: RunFolder, kb: Source, device: str) -> Run:
+    """Puts a finished run where it belongs, with the lessons of the one that it replaces."""
+    if folder.replaces and (folder.home / "pool").exists():
+        with locked_lessons(folder.home) as earlier:
+            Run(folder, kb, {"device": device}).inherit(earlier)
+            folder.move_home()
+        if earlier.lessons:
+            log.info("kept the earlier run's %s lessons", f"{len(earlier.lessons):,}")
+    folder.move_home()
+    return Run(folder, kb, {"device": device})
+
+
+class Plan(NamedTuple):
+    """What a call to `train` is to do. The first process decides, since only it needs the run's folder."""
+
+    settings: Settings
+    kb: str | None = None  # where a resumed run found them
+    data: str | None = None
+    finished: bool = False
+
+
+def _plan(folder: RunFolder | None, config: PathLike | None, changes: Mapping[str, Any] | None) -> Plan:
+    if folder:
+        kb, data = (str(place) if place else None for place in map(folder.locate, ("kb", "data")))
+        plan = Plan(folder.resumed(Settings(), config, changes), kb, data, folder["finished"])
+    else:
+        plan = Plan(configuration.resolve(Settings(), config, changes))
+    return msgspec.convert(runtime.from_first(msgspec.to_builtins(plan)), Plan)
 
 
 def train(
@@ -172,45 +210,46 @@ def train(
     path = new_path(out, resume)
     with ExitStack() as stack:
         stack.enter_context(rare_collections())
-        folder = RunFolder(path) if resume and (path / CONFIG).exists() else None
-        chosen = (
-            folder.resumed(Settings(), config, settings)
-            if folder
-            else configuration.resolve(Settings(), config, settings)
-        )
+        stack.enter_context(one_thread())
+        is_first = not runtime.place()[0]
+        folder = RunFolder.resumable(path) if resume and is_first else None
+        plan = _plan(folder, config, settings)
+        chosen = plan.settings
         runtime.choose_device(chosen.device)
         if chosen.meta.tasks < runtime.place()[1] or chosen.train.batch < runtime.place()[1]:
             raise InputError("train.batch and meta.tasks must be at least the number of processes")
-        if folder and folder["finished"]:
-            return Run(folder, kb)
+        if plan.finished:
+            return _take_place(folder, kb, chosen.device) if folder else load(path, kb)
         if chosen.retriever.vectors:
             file_entry(Path(chosen.retriever.vectors))
-        store = folder.open_kb() if folder and kb is None else open_kb(kb)
-        if folder and data is None and not folder["generated"] and (data := folder.locate("data")) is None:
+        store = folder.open_kb() if folder and kb is None else open_kb(plan.kb if kb is None else kb)
+        source, data = plan.kb if kb is None else kb, plan.data if data is None else data
+        if folder and data is None and not folder["generated"]:
             raise InputError(f"{path} was started on questions from memory: pass them again")
-        if runtime.place()[0]:  # the first process keeps the run; the others need no shared disk
-            folder, path = None, Path(stack.enter_context(tempfile.TemporaryDirectory()), "run")
+        if not is_first:  # the first process keeps the run; the others need no shared disk
+            path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "run")
         elif not folder:
-            RunFolder.check_free(path, overwrite, kb, data)
+            RunFolder.check_free(path, overwrite, kb, data, config, chosen.retriever.vectors)
 
         generated = generate(store, chosen.data.generated, chosen.seed) if data is None else []
         splits = Splits(data if data is not None else _written(generated, stack))
         questions = choose(splits, chosen)
-        facts = {
-            "kb_fingerprint": store.fingerprint,
-            "data_fingerprint": _fingerprint(questions),
-            "generated": data is None,
-        }
-        if folder and any(folder[name] != fact for name, fact in facts.items()):
+        facts = {"data_fingerprint": _fingerprint(questions), "generated": data is None}
+        if folder and not (
+            folder.has_kb(store, BUILT_IN if source is None else source)
+            and facts.items() <= folder.facts.items()
+        ):
             raise InputError(
                 f"the KB or the questions have changed since {path} was started: train a new run"
             )
+        facts["kb_fingerprint"] = store.fingerprint
+        if runtime.from_first(facts) != facts:
+            raise InputError("this process has another KB or other questions than the first one")
         if not folder:
             audit(LabelIndex(store), questions.trained[:200], quiet=True)
-            folder = RunFolder.create(
-                path, chosen, facts | {"kb": places(kb, path), "data": places(data, path)}
-            )
-        stack.callback(lock(path).release)
+            located = {"kb": places(kb, path), "kb_signature": signature_of(kb), "data": places(data, path)}
+            folder = RunFolder.create(path, chosen, facts | located)
+        stack.callback(lock(folder.path).release)
         if kb is not None and not isinstance(
             kb, str | os.PathLike | Store
         ):  # a graph in memory has no other home
@@ -223,15 +262,16 @@ def train(
 
         monitor = _fit(folder, store, questions, chosen, stack)
         reported = "test" in splits or bool(questions.valid)
+        scored = None if (folder / "data").exists() else data  # the run keeps a split that it cut
         del questions, splits, generated
         run = Run(folder, store, {"device": chosen.device})
-        result = run.evaluate(progress=True) if reported else None
+        result = run.evaluate(scored, progress=True) if reported else None
         monitor.finish(
             chosen, {"result/macro_f1": result.macro_f1, "result/micro_f1": result.micro_f1} if result else {}
         )
         folder.update(report=result.record() if result else None, finished=True)
-        folder.remove("checkpoint")
-        return run
+        folder.remove("checkpoint", "material")
+        return _take_place(folder, store, chosen.device) if folder.path != folder.home else run
 
 
 def _written(questions: list[Question], stack: ExitStack) -> Path:

@@ -8,10 +8,12 @@ from typing import Any
 from metakbqa.commonsense.knowledge.facts import ATOMIC, CONCEPTNET, spelled
 from metakbqa.commonsense.knowledge.words import sentences_of
 from metakbqa.data.records import decode_json
+from metakbqa.kb.edges import Triple
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import Entry
-from metakbqa.kb.readers.delimited import COLUMNS, Triple, read_delimited
-from metakbqa.kb.tables import SAMPLE_ROWS, read_table, rows
+from metakbqa.kb.readers import delimited
+from metakbqa.kb.readers.delimited import COLUMNS
+from metakbqa.kb.tables import SAMPLE_ROWS, Table, rows
 
 Parser = Callable[[list[str]], list[Triple] | None]  # of a row's cells; None if they do not fit
 _SEPARATOR = r'"?[ \xa0]*([\t,;|])'
@@ -80,7 +82,7 @@ def _parsed(entry: Entry, separator: str, parse: Parser, expected: str) -> Itera
 def _atomic_table(entry: Entry) -> Iterator[Triple]:
     """ATOMIC's own CSV: an event a row, and a JSON list of tails for each relation."""
     columns = {name: (name.lower(),) for name in ("event", *ATOMIC)}
-    for line, row in read_table(entry, columns, needed=["event"], bare=["event"]):
+    for line, row in Table(entry, columns, needed=["event"], bare=["event"]):
         event, where = row.pop("event"), f"{entry.where}:{line}"
         for relation, cell in row.items():
             yield from ((event, relation, tail) for tail in _texts(decode_json(cell or "[]", where), where))
@@ -91,6 +93,10 @@ def _texts(value: object, where: str) -> list[str]:
     if not all(isinstance(text, str) for text in listed):
         raise InputError(f"{where}: expected text, or a list of texts")
     return [text for text in listed if text.strip()]
+
+
+def _table(entry: Entry) -> Iterator[Triple]:
+    return delimited.read_triples(delimited.open_triples(entry))
 
 
 def _triples(entry: Entry) -> Iterator[Triple] | None:
@@ -107,13 +113,13 @@ def _triples(entry: Entry) -> Iterator[Triple] | None:
     if has_header(["event"], ["xintent"]):
         return _atomic_table(entry)
     if has_header(*COLUMNS.values()):
-        return (triple for row in read_delimited(entry) for triple in _plain_ids(row))
+        return (triple for row in _table(entry) for triple in _plain_ids(row))
     for pattern, parse, expected in _LAYOUTS:
         if match := most(pattern + _SEPARATOR):
             return _parsed(entry, match[1], parse, expected)
     if entry.suffix == ".txt":
-        return read_delimited(entry) if most(_THREE_CELLS) else None
-    return None if has_header(_SENTENCE_COLUMNS) and most(r"\w \w+ \w") else read_delimited(entry)
+        return _table(entry) if most(_THREE_CELLS) else None
+    return None if has_header(_SENTENCE_COLUMNS) and most(r"\w \w+ \w") else _table(entry)
 
 
 def read_triples(entry: Entry) -> Iterator[Triple] | None:
@@ -129,7 +135,7 @@ def read_sentences(entry: Entry) -> Iterator[str]:
     if entry.suffix == ".txt":
         texts = (line for _, line in entry.filled_lines())
     else:
-        table = read_table(entry, {"sentence": _SENTENCE_COLUMNS}, needed=["sentence"], bare=["sentence"])
+        table = Table(entry, {"sentence": _SENTENCE_COLUMNS}, needed=["sentence"], bare=["sentence"])
         texts = (row["sentence"] for _, row in table)
     return (sentence for text in texts for sentence in sentences_of(text))
 

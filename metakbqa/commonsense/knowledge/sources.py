@@ -11,11 +11,11 @@ from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.knowledge import readers
 from metakbqa.commonsense.knowledge.graph import Graph
 from metakbqa.kb.arrays import ArrayFolder, write_arrays
-from metakbqa.kb.errors import InputError
+from metakbqa.kb.errors import InputError, some
 from metakbqa.kb.files import Entry, entries
 from metakbqa.kb.opening import is_store, open_kb
 from metakbqa.kb.options import ImportOptions
-from metakbqa.kb.readers.wikidata import FACTS
+from metakbqa.kb.readers.wikidata import is_wikidata
 from metakbqa.kb.store import Store
 
 KIND, VERSION = "knowledge source", 1
@@ -32,14 +32,17 @@ def _too_large(path: Path) -> InputError:
 def _read(path: Path, found: list[Entry], store: Path) -> tuple[list[str], list[list[str]]]:
     """Writes the store if there are triples, and returns the sentences and the stories."""
     from metakbqa.kb.builder import Builder
-    from metakbqa.kb.importer import DELIMITED, GRAPH_NAME
-    from metakbqa.kb.readers.delimited import Sorter, Triple
+    from metakbqa.kb.edges import Edges, Triple, grouped, merged
+    from metakbqa.kb.importer import DELIMITED, GRAPH_NAME, documents
     from metakbqa.kb.readers.rdf import FORMATS, RdfReader
+    from metakbqa.kb.roles import add_graph
 
     sentences: list[str] = []
     stories: list[list[str]] = []
     builder, rdf, facts, others = Builder(), RdfReader(skip_invalid=False), 0, []
-    sorter = Sorter(builder, ImportOptions())
+    parts: list[tuple[str, Edges]] = []
+    rdf_files = [entry for entry in found if entry.suffix in FORMATS]
+    paths = dict(zip(rdf_files, documents(rdf_files), strict=True))
 
     def counted(triples: Iterable[Triple]) -> Iterator[Triple]:
         nonlocal facts
@@ -55,33 +58,34 @@ def _read(path: Path, found: list[Entry], store: Path) -> tuple[list[str], list[
         elif entry.suffix in (".jsonl", ".ndjson"):
             stories += readers.read_stories(entry)
         elif entry.suffix in FORMATS:
-            sorter.add(counted(rdf.read(entry)))
+            parts += grouped(counted(rdf.read(entry, paths[entry]))).items()
         elif entry.suffix not in DELIMITED:
             others.append(entry.parts[-1])
         elif triples := readers.read_triples(entry):
-            sorter.add(counted(triples))
+            parts += grouped(counted(triples)).items()
         else:
             sentences += readers.read_sentences(entry)
         if len(sentences) + sum(map(len, stories)) > MAX_SENTENCES:
             raise _too_large(path)
     if facts:
+        add_graph(builder, merged(parts), ImportOptions())
         builder.write(store)
     elif not sentences and not any(stories):
         raise InputError(f"{path}: found no graph, sentences (.txt) or stories (.jsonl)")
     if others:
-        log.info("%s: not read as knowledge: %s", path, ", ".join(others[:5]) + ", ..." * (len(others) > 5))
+        log.info("%s: not read as knowledge: %s", path, some(others))
     return sentences, stories
 
 
 def import_source(path: Path, out: Path) -> None:
     sentences: list[str] = []
     stories: list[list[str]] = []
-    if is_store(path) or any(entry.name.startswith(FACTS) for entry in entries(path)):
+    if is_store(path) or is_wikidata(found := entries(path)):
         if (store := open_kb(path)).summary()["triples"] > MAX_FACTS:
             raise _too_large(path)
         shutil.copytree(store.path, out / "graph")
     else:
-        sentences, stories = _read(path, entries(path), out / "graph")
+        sentences, stories = _read(path, found, out / "graph")
     texts = [[text for text in group if len(text) <= MAX_CHARACTERS] for group in (sentences, *stories)]
     if long := len(sentences) + sum(map(len, stories)) - sum(map(len, texts)):
         log.info("%s: %d sentences of more than %d characters are left out", path, long, MAX_CHARACTERS)

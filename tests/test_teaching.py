@@ -1,0 +1,109 @@
+import json
+from collections import defaultdict
+
+import pytest
+
+import metakbqa
+from metakbqa.answering import teaching
+
+COUNTRIES = ["Canada", "Brazil", "Turkey", "Nigeria", "India", "Morocco", "Kenya", "Spain"]
+WORDINGS = ["What is the capital of {}?", "Which countries border {}?", "How many countries border {}?"]
+
+
+def answers(run, questions):
+    others = [wording.format(country) for wording in WORDINGS for country in COUNTRIES]
+    return [answer.answer for answer in run.predict([*others, *(q.raw() for q in questions)])]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("What is the capital of Australia?", ["Sydney"]),
+        ("Which countries border Peru?", ["Brazil"]),
+        ("Which countries border Peru?", []),
+        ("How many countries border Peru?", 0),
+    ],
+    ids=["wrong", "partial", "empty", "zero"],
+)
+def test_a_bad_lesson_holds_for_its_question_and_changes_no_other(own_run, run, questions, question, answer):
+    assert metakbqa.load(own_run).teach(question, answer).limit
+    taught = metakbqa.load(own_run)
+    found = taught.ask(question.lower().rstrip("?"))
+    assert (found.answer if found.labels is None else found.labels) == answer
+    assert answers(taught, questions) == answers(run, questions)
+
+
+def test_a_lesson_is_tried_on_its_neighbours(own_run, monkeypatch):
+    monkeypatch.setattr(teaching, "_contradiction", lambda *_: None)
+    run, by_wording = metakbqa.load(own_run), defaultdict(list)
+    for at in range(len(run.pool)):
+        question = run.pool.question(at)
+        if question.relations == ("geo:capital",) and [e[:7] for e in question.entities] == ["country"]:
+            by_wording[run.pool.profiles[at].wording].append(question)
+    first, *others = max(by_wording.values(), key=len)
+    before = answers(run, others)
+    lesson = run.teach(first.question, program=f"Select({first.entities[0]}, continent, *)")
+    assert "would turn right answers wrong" in lesson.limit
+    assert answers(run, others) == before
+
+
+def test_a_good_lesson_generalises_and_lifts_no_other_doubt(own_run, run, questions):
+    taught = metakbqa.load(own_run)
+    assert taught.teach("What dosh do they spend in Peru?", ["Peruvian Sol"]).limit is None
+    assert taught.ask("What dosh do they spend in Japan?").labels == ["Japanese Yen"]
+    assert taught.ask("What dosh do they spend in Japan illegally?").answer is None
+    assert answers(taught, questions) == answers(run, questions)
+
+
+def test_a_later_lesson_overrules_until_it_is_removed(own_run, cli):
+    run, question = metakbqa.load(own_run), "What is the capital of Australia?"
+    run.teach(question, ["Sydney"])
+    run.teach(question, program="Select(Peru, capital, *)")
+    listed = cli("pool", "list", own_run)[1].splitlines()
+    assert "lesson 2 overrules it" in listed[0] and "Select(Peru, capital, *)" in listed[1]
+    for number, capital in ((2, "Lima"), (1, "Sydney")):
+        assert metakbqa.load(own_run).ask(question).labels == [capital]
+        assert cli("pool", "remove", own_run, number)[0] == 0
+    assert metakbqa.load(own_run).ask(question).labels == ["Canberra"]
+    assert cli("pool", "remove", own_run, 1)[0] == 1
+    assert run.teach(question, ["Canberra"]).id == 3
+
+
+def test_evaluation_never_looks_a_lesson_up(own_run):
+    run, record = (
+        metakbqa.load(own_run),
+        {"question": "What is the capital of Australia?", "answer": ["Sydney"]},
+    )
+    assert run.add([record]) == 1 and run.evaluate([record]).micro_f1 == 0
+
+
+def test_pool_add_reports_every_question_and_true_counts(own_run, cli, write):
+    records = [{"question": f"What is the capital of Peru, {n}?", "answer": ["Nowhere"]} for n in "abcd"]
+    records += [
+        {"question": "What dosh do they spend in Peru?", "answer": ["Peruvian Sol"]},
+        {"question": "Mine?", "program": "All(continent) Count"},
+        {"question": "Broken?", "program": "All(contnent)"},
+    ]
+    path = write("q.jsonl", "\n".join(map(json.dumps, records)))
+    status, out, _ = cli("pool", "add", own_run, "--data", path)
+    assert status == 0 and out.count("teaches nothing: the KB has no 'Nowhere'") == 4
+    assert "Select(Peru, currency" in out and "q.jsonl:7: teaches nothing: column 5" in out
+    assert "of 7 questions, 2 became lessons (1 for their own question only) and 5 taught nothing" in out
+    listed = map(json.loads, cli("pool", "list", own_run, "--json")[1].splitlines())
+    assert [lesson["answer"] for lesson in listed] == [["Peruvian Sol"], 7]
+
+
+def test_a_bare_teach_after_a_decline_has_nothing_to_teach(own_run, repl):
+    lines = "What is the capital of Chile?\nWho is the president of Chile?\n:teach\n"
+    status, _, err = repl(lines, "--run", own_run)
+    assert status == 1 and "needs the right answer" in err and not metakbqa.load(own_run).lessons
+
+
+def test_a_typed_program_is_taught_as_it_is_and_undone(own_run, repl):
+    program = "Select(Peru, borders, country)" + " Follow(borders, country)" * 4 + " Count()"
+    status, out, _ = repl(f"How far does it go?\n{program}\n:teach\n", "--run", own_run)
+    assert status == 0 and f"taught lesson 1, {program}; for this question only" in out
+    assert metakbqa.load(own_run).ask("How far does it go?").answer == metakbqa.Interpreter().run(program)
+    status, out, _ = repl("What is the capital of Australia?\n:teach Sydney\n:undo\n", "--run", own_run)
+    assert status == 0 and "took lesson 2 back" in out
+    assert [lesson.id for lesson in metakbqa.load(own_run).lessons] == [1]
