@@ -97,6 +97,7 @@ def rdf_import(bench: Workbench) -> Figures:
             file.writelines(
                 line.replace("urn:metakbqa:id:", "http://example.org/")
                 for line in ntriples(Store(small.large_store))
+                if not line.startswith("<urn:metakbqa:tally:")
             )
     ours = command("kb", "import", path, "--out", out, "--overwrite")
     theirs = python(

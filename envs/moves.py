@@ -71,7 +71,15 @@ class Node:
             args.append(pick.value + 1 if inverse and kind is Arg.RELATION else pick.value)
         self.action, self.picks, self.inverse = Action(definition, tuple(args)), picks, inverse
         self.hops += definition is actions.follow or not self.hops
-        self.state = definition.run(self.tree.graph, self.state, *args)
+        graph, before = self.tree.graph, self.state
+        try:
+            self.state = definition.run(graph, before, *args)
+        except UnreadableError as error:
+            # The move stays legal. Without it, a policy that wants it would bluff with the next best.
+            stand_in = definition.run(graph, before._replace(members=before.members[:0]), *args)
+            self.state = stand_in._replace(members=before.members[:1], refusal=str(error))
+        if before.refusal:
+            self.state = self.state._replace(refusal=before.refusal)
 
     @property
     def definition(self) -> Definition | None:
@@ -107,7 +115,6 @@ class Tree:
         self.memo: dict[int, Any] = {}  # for a policy, by `Node.used`
         self.given_types = sum(type_.given for type_ in problem.types)
         self.attributes = tuple(r for r in problem.relations if self.kb.value_kind(r.value) != Kind.ENTITY)
-        self.refusals: dict[tuple[Node, Candidate], str] = {}  # why a set's values could not be compared
         self.strict = True
         self.root = Node(self)
 
@@ -119,8 +126,6 @@ class Tree:
             for picks, inverse in rule(self, node, definition):
                 try:
                     moves.append(Node(self, node, (definition, picks, inverse)))
-                except UnreadableError as error:
-                    self.refusals.setdefault((node, picks[definition.args.index(Arg.ATTRIBUTE)]), str(error))
                 except ExecutionError:  # such as the sum of dates
                     continue
         if not moves and self.strict and not node.depth:  # the KB rules everything out: the answer is empty

@@ -58,6 +58,8 @@ def _same_number(found: float | None, wanted: float | None) -> bool:
 
 def reward(kb: Store, state: State, gold: Gold) -> float:
     """A number equals a set that holds just that number, as when a value is read from the KB."""
+    if state.refusal:
+        return 0.0
     if state.phase is Phase.BOOLEANS:
         return float(state.booleans == gold.booleans)
     if state.phase is Phase.NUMBER:

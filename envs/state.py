@@ -62,6 +62,7 @@ class State(NamedTuple):
     table: Table = Table(NOTHING, np.empty(0, np.int64))
     booleans: tuple[bool, ...] = ()
     number: int | float | None = None
+    refusal: str = ""  # why a policy's program has no result. The rest then only stands in for one.
 
 
 def set_of(members: Array) -> State:

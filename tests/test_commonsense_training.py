@@ -358,3 +358,18 @@ def test_bad_input_is_named_and_replaces_no_run(runs, fit, method, changes, mess
     with pytest.raises(InputError, match=message):
         fit(method, path, overwrite=True, **changes)
     assert load(path).report == runs["text"].report
+
+
+def test_a_run_is_replaced_only_by_a_finished_one(runs, fit, tmp_path, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    path = shutil.copytree(runs["text"].path, tmp_path / "run")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("metakbqa.commonsense.training.run_stages", stop)
+        fit("krl", path, overwrite=True)
+    assert load(path).method == "text"
+    assert train(out=path, resume=True).path == path and load(path).method == "krl"
+    (path / "notes.txt").write_text("mine")
+    with pytest.raises(InputError, match=r"also holds notes\.txt"):
+        fit("text", path, overwrite=True)

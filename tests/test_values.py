@@ -153,7 +153,7 @@ def test_a_version_1_store_reads_its_values_anew(turtle, tmp_path, monkeypatch):
 
 def test_a_question_on_mixed_values_is_declined(own_run, write):
     graph = ":Arn a :City ; :area '900'^^:km2 . :Bel a :City ; :area 10.5 . :Cos a :City ; :area 3 ."
-    answer = metakbqa.load(own_run, kb=write("g.ttl", PREFIXES + graph)).ask(
-        "Which city has the largest area?"
-    )
+    run = metakbqa.load(own_run, kb=write("g.ttl", PREFIXES + graph))
+    answer = run.ask("Which city has the largest area?")
     assert answer.answer is None and "mix units" in answer.reason
+    assert run.ask("What is the area of Arn?").answer == ["900"]

@@ -71,7 +71,9 @@ class Attempt:
 
 
 def _outcome(state: State) -> object:
-    return state.members.tobytes() if state.phase is Phase.SET else (state.booleans, state.number)
+    return state.refusal or (
+        state.members.tobytes() if state.phase is Phase.SET else (state.booleans, state.number)
+    )
 
 
 def _vote(programs: list[Hypothesis]) -> tuple[list[Hypothesis], float]:

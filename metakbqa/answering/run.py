@@ -94,6 +94,8 @@ class Run:
                 reason = self._doubts.reason(
                     question.raw() if link else question, attempt.problem, attempt.end
                 )
+            if attempt.end and attempt.end.state.refusal:
+                reason = attempt.end.state.refusal
             if not reason and attempt.end and attempt.end.state.number is None and attempt.end.action:
                 reason = "there are no values to average"
             yield Answer(attempt, None if reason else confidence, reason, answerer.pool, self.syntax)

@@ -55,17 +55,17 @@ def _by_split(found: list[Entry]) -> dict[str, list[Entry]]:
     """The outermost entries that name a split are read. Within them, the innermost such name decides."""
     for depth in range(max((len(entry.parts) for entry in found), default=0)):
         files: dict[str, list[Entry]] = {}
-        others = []
+        others: dict[str, None] = {}
         for entry in found:
             if depth < len(entry.parts) and _splits_in(entry.parts[depth]):
                 files.setdefault(next(filter(None, map(split_named, reversed(entry.parts)))), []).append(
                     entry
                 )
             else:
-                others.append("/".join(entry.parts))
+                others["/".join(entry.parts[: depth + 1])] = None
         if files:
             if others:
-                log.info("in no split, and not read: %s", some(others))
+                log.info("in no split, and not read: %s", some(list(others)))
             return files
     return {"whole": found}
 

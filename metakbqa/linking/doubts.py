@@ -14,16 +14,6 @@ from metakbqa.linking.sentence import Sentence
 UNLIKELY = 0.15  # a relation below this score, beside a word never met, is taken for a guess
 
 
-def _refusal(end: Node) -> str | None:
-    """Why the values that the question is about cannot be compared. Any other program would be a bluff."""
-    path = [end.tree.root, *end.path()]
-    used = {move.relation for move in path if move.definition and len(move.state.members) == 1}
-    for (node, attribute), cause in end.tree.refusals.items():
-        if node in path and attribute.score >= CONFIDENT and attribute not in used:
-            return cause
-    return None
-
-
 class Doubts:
     """A `strict` one serves a run that learned from generated questions alone.
 
@@ -65,8 +55,6 @@ class Doubts:
         return [sentence.written[at] for at in self._leftovers(sentence, end.tree.problem, end.path())[2]]
 
     def reason(self, question: Question, problem: Problem, end: Node | None) -> str | None:
-        if end and (refusal := _refusal(end)):
-            return refusal
         if not problem.linked:
             return None if end else "no program can be written from the annotations"
         linker, kb = self._linker, self._linker.kb
