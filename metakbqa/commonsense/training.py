@@ -201,9 +201,7 @@ def train(
             if earlier and chosen.backbone != defaults.backbone:
                 raise InputError(f"{start} has the backbone {defaults.backbone!r}, which --from keeps")
             choose_device(chosen.device)
-            RunFolder.check_free(
-                path, overwrite, data, valid, start, config, chosen.backbone, *knowledge, kind=KIND
-            )
+            RunFolder.check_free(path, overwrite, data, valid, start, chosen.backbone, *knowledge, kind=KIND)
             folder = _create(
                 path, method, knowledge, _questions(method, data, valid, chosen), chosen, earlier
             )

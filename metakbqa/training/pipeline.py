@@ -229,7 +229,7 @@ def train(
         if not is_first:  # the first process keeps the run; the others need no shared disk
             path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "run")
         elif not folder:
-            RunFolder.check_free(path, overwrite, kb, data, config, chosen.retriever.vectors)
+            RunFolder.check_free(path, overwrite, kb, data, chosen.retriever.vectors)
 
         generated = generate(store, chosen.data.generated, chosen.seed) if data is None else []
         splits = Splits(data if data is not None else _written(generated, stack))
