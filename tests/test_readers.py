@@ -179,6 +179,7 @@ def test_questions_and_a_manifest_beside_a_graph_are_left_out_and_listed(write, 
 
 def test_cells_that_differ_in_letter_case_are_one_thing_in_one_role(write, tmp_path):
     rows = "s,p,o\nLima,capital of,Peru\nCusco,Capital of,peru\nLUV,year,2012\nLuv,year,1967\n"
+    rows += "Up,year,2009\nUp,year,1976\nIt,year,2017\nHer,year,2013\n"
     rows += "x,symbol,Co\ny,symbol,CO\nx,tag,lima\nx,tag,rain\nx,tag,sea\n"
     kb = Interpreter(write("a.csv", rows))
     assert kb.run("Select(Peru, -capital of, *)") == ["Cusco", "Lima"]

@@ -49,16 +49,18 @@ def _with_twins(graph: Mapping[str, Edges]) -> Any:
 
 
 def _contradicting(graph: Mapping[str, Edges], cells: Any) -> set[str]:
-    """Twins with different objects of a relation that has just one for each subject."""
-    keys = set()
+    """The twins that have different objects of a relation which as a rule has one for each subject."""
+    apart = set()
     for edges in graph.values():
         own = pc.is_in(edges.subjects, cells)
         objects: dict[str, set[str]] = defaultdict(set)
-        for subject, target in Edges(*(_keys(end.filter(own)) for end in edges)).pairs():
+        for subject, target in Edges(edges.subjects.filter(own), _keys(edges.objects.filter(own))).pairs():
             objects[subject].add(target)
-        if objects and len(pc.unique(edges.subjects)) == len(edges.subjects):
-            keys |= {key for key, targets in objects.items() if len(targets) > 1}
-    return set(cells.filter(pc.is_in(_keys(cells), strings(list(keys)))).to_pylist())
+        if objects and len(pc.unique(edges.subjects)) >= 0.8 * len(edges.subjects):
+            for twins in _twins(objects):
+                if not set.intersection(*(objects[twin] for twin in twins)):
+                    apart.update(twins)
+    return apart
 
 
 def join_spellings(graph: dict[str, Edges]) -> tuple[dict[str, str], list[list[str]]]:
@@ -84,7 +86,7 @@ def join_spellings(graph: dict[str, Edges]) -> tuple[dict[str, str], list[list[s
             role: {
                 twin: _commonest(twins, counts)
                 for twins in _twins(counts)
-                if _WORDS.fullmatch(twins[0]) and not (role == _THING and twins[0] in apart)
+                if _WORDS.fullmatch(twins[0]) and not (role == _THING and apart.intersection(twins))
                 for twin in twins
             }
             for role, counts in uses.items()

@@ -15,7 +15,7 @@ from metakbqa.data.question import Question
 from metakbqa.data.records import read_answer
 from metakbqa.envs.actions import Arg, Program
 from metakbqa.envs.executor import execute, value
-from metakbqa.envs.moves import Node, Tree
+from metakbqa.envs.moves import Node
 from metakbqa.envs.problem import CONFIDENT
 from metakbqa.envs.rewards import gold_of, is_right
 from metakbqa.envs.state import Phase
@@ -95,9 +95,8 @@ class Teacher:
         kb, program = self._linker.kb, self._syntax.parse(question.program)
         state = execute(self._linker.graph, program)
         if question.answer is not None:
-            return question, program if is_right(
-                kb, state, gold_of(self._linker.index, question.answer)
-            ) else None
+            fits = is_right(kb, state, gold_of(self._linker.index, question.answer))
+            return question, program if fits else None
         if (answer := read_answer(value(kb, state), "")) is None:
             raise InputError("its program gives no answer")
         return msgspec.structs.replace(question, answer=answer), program
@@ -132,15 +131,11 @@ class Teacher:
             limit = None if known else self._limit(end, prior, bool(typed))
         else:
             programs = [typed or (read.program if read else ())]
-            end, limit = (
-                Tree(linker.graph, found.tree.problem).force(programs[0]),
-                "its program is beyond those that can be learned",
-            )
+            end, limit = found.tree.force(programs[0]), "its program is beyond those that can be learned"
         example = Example.solved(question, end)
+        needs_hint = not known or bool(prior.attempt.problem.taught)
         hint = Hint(
-            []
-            if known and not prior.attempt.problem.taught
-            else example.wording(linker, as_linked=True).tolist(),
+            example.wording(linker, as_linked=True).tolist() if needs_hint else [],
             sorted(kb.id(kb.relation_node(relation)) for relation in example.hints.relations),
             sorted(map(kb.id, example.hints.types)),
         )
