@@ -46,8 +46,8 @@ def read(kind: Kind, raw: str, value: str, variable: Callable[[], str], as_writt
     if kind == Kind.STRING:
         return f"FILTER(isLiteral({raw})) BIND(STR({raw}) AS {value})"
     text = variable()
-    trimmed = _replace(f"STR({raw})", "^[ \t\r\n]*[+]|^[ \t\r\n]+|([.]0+)?[ \t\r\n]+$|[.]0+$")
     if kind == Kind.DATE:
+        trimmed = _replace(f"STR({raw})", "^[ \t\r\n]*[+]|^[ \t\r\n]+|([.]0+)?[ \t\r\n]+$|[.]0+$")
         return f"BIND({trimmed} AS {text}) {_date(text, value, variable, as_written)}"
     number = f"COALESCE(<{XSD}decimal>({text}), <{XSD}double>({text}))"
     padless = _replace(f"STR({raw})", "^[ \t\r\n]+|[ \t\r\n]+$")

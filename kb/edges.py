@@ -1,11 +1,12 @@
 """Triples grouped by predicate, as Arrow columns of ids: what readers hand over."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 BATCH = 200_000
 Triple = tuple[str, str, str]
@@ -35,6 +36,15 @@ class Edges(NamedTuple):
     def pairs(self) -> Iterable[tuple[str, str]]:
         for at in range(0, len(self.subjects), BATCH):
             yield from zip(*(end[at : at + BATCH].to_pylist() for end in self), strict=True)
+
+
+def subjects_of(graph: Mapping[str, Edges]) -> Any:
+    return chunked([chunk for edges in graph.values() for chunk in edges.subjects.chunks])
+
+
+def replace(column: Any, changed: Mapping[str, str]) -> Any:
+    rows = pc.index_in(column, strings(list(changed)))
+    return pc.coalesce(pc.take(strings(list(changed.values())), rows), column)
 
 
 def merged(groups: Iterable[tuple[str, Edges]]) -> dict[str, Edges]:

@@ -108,6 +108,11 @@ def _hidden(parts: tuple[str, ...]) -> bool:
     return any(part == "__MACOSX" or part.startswith(".") for part in parts)
 
 
+def is_taken(path: Path) -> bool:
+    """Whether there is a file at the path, or a folder with anything in it."""
+    return path.exists() and (path.is_file() or any(path.iterdir()))
+
+
 def is_litter(path: Path) -> bool:
     """Whether a file manager left the file behind."""
     return path.name in (".DS_Store", "Thumbs.db", "desktop.ini")

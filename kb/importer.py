@@ -49,7 +49,8 @@ def documents(files: Sequence[Entry]) -> list[str]:
     paths = [Path(entry.where).absolute() for entry in files]
     if len(set(paths)) < 2:
         return [""] * len(paths)
-    return [path.relative_to(os.path.commonpath(paths)).as_posix() for path in paths]
+    folder = os.path.commonpath(paths)
+    return [path.relative_to(folder).as_posix() for path in paths]
 
 
 def _read_delimited(

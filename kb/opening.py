@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 
 from metakbqa.kb.arrays import own_files
 from metakbqa.kb.errors import InputError
-from metakbqa.kb.files import files_under, is_litter
+from metakbqa.kb.files import files_under, is_litter, is_taken
 from metakbqa.kb.options import ImportOptions
 from metakbqa.kb.store import KIND, VERSION, Store
 
@@ -60,7 +60,7 @@ def import_kb(
     """Imports the sources into one store at `out`. Only a store is ever replaced, and only if asked."""
     paths = [Path(sources)] if isinstance(sources, str | os.PathLike) else [Path(s) for s in sources]
     out = Path(out)
-    if out.exists() and (out.is_file() or any(out.iterdir())):
+    if is_taken(out):
         if not (own := own_files(out, KIND)):
             raise InputError(f"{out} exists and is not a KB store, or is a damaged one: choose another --out")
         if foreign := [path.name for path in out.iterdir() if path.name not in own and not is_litter(path)]:

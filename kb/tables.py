@@ -96,7 +96,7 @@ def has_header(entry: Entry, columns: Columns) -> bool:
     return False
 
 
-class Table:
+class DelimitedFile:
     """Iterates over each row's line number and cells by column. Without a header, the columns are `bare`.
 
     `other_names` may also name columns, in a header that has nothing else.

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from urllib.parse import quote
 
 from metakbqa.kb.text import LITERAL
@@ -28,18 +29,21 @@ def quoted(text: str) -> str:
     return re.sub(r"(?<=\\\\)[uU]", lambda u: f"\\U{ord(u[0]):08X}", json.dumps(text, ensure_ascii=False))
 
 
-def _is_iri(node_id: str) -> bool:
-    if node_id.startswith(PLAIN_ID) or ":" not in node_id:
-        return False
-    if _SAFE_IRI.fullmatch(node_id):
-        return True
+@lru_cache(1 << 16)
+def is_valid_iri(text: str) -> bool:
     import pyoxigraph
 
     try:
-        pyoxigraph.NamedNode(node_id)
+        pyoxigraph.NamedNode(text)
     except ValueError:
         return False
     return True
+
+
+def _is_iri(node_id: str) -> bool:
+    if node_id.startswith(PLAIN_ID) or ":" not in node_id:
+        return False
+    return bool(_SAFE_IRI.fullmatch(node_id)) or is_valid_iri(node_id)
 
 
 def term(node_id: str) -> str:

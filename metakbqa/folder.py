@@ -18,7 +18,7 @@ from metakbqa.config import S, override, resolve
 from metakbqa.kb.arrays import own_files, read_stamped
 from metakbqa.kb.atomic import atomic_folder, replace_folder, write_atomically
 from metakbqa.kb.errors import InputError
-from metakbqa.kb.files import is_litter
+from metakbqa.kb.files import is_litter, is_taken
 from metakbqa.kb.opening import is_store, open_kb, signature
 from metakbqa.kb.store import Store
 
@@ -62,10 +62,6 @@ def _check_replaceable(path: Path, kind: str) -> None:
         lock(path).release()
 
 
-def _is_taken(path: Path) -> bool:
-    return path.exists() and (path.is_file() or any(path.iterdir()))
-
-
 class RunFolder:
     """`facts` is the content of run.json. A run is finished once they say so.
 
@@ -88,7 +84,7 @@ class RunFolder:
     @staticmethod
     def check_free(path: Path, overwrite: bool, *inputs: object, kind: str = KIND) -> None:
         """Refuses an `--out` that holds anything but a run to overwrite, or holds one of the inputs."""
-        if _is_taken(path):
+        if is_taken(path):
             _check_stamp(path, kind)
             if not overwrite:
                 raise InputError(
@@ -113,7 +109,7 @@ class RunFolder:
         if (beside := _understudy(path)).exists():  # from a replacement that was given up
             _check_replaceable(beside, kind)
             shutil.rmtree(beside)
-        place = beside if _is_taken(path) else path
+        place = beside if is_taken(path) else path
         with atomic_folder(place) as scratch:
             if contents:
                 shutil.copytree(contents, scratch, dirs_exist_ok=True)
@@ -131,7 +127,7 @@ class RunFolder:
 
     @property
     def replaces(self) -> bool:
-        return self.path != self.home and _is_taken(self.home)
+        return self.path != self.home and is_taken(self.home)
 
     def move_home(self) -> None:
         if self.replaces:

@@ -1,5 +1,4 @@
 import json
-import os
 import zipfile
 from contextlib import suppress
 from decimal import Decimal
@@ -215,7 +214,7 @@ def random_program(random, interpreter):
     return tuple(program), state
 
 
-@settings(max_examples=int(os.environ.get("EXAMPLES", "100")))
+@settings(max_examples=100)
 @given(st.integers(0, 10**6))
 def test_random_programs_give_what_their_sparql_gives(tmp_path_factory, seed):
     random = Random(seed)

@@ -139,6 +139,11 @@ def test_an_ambiguous_spelling_is_named_and_an_option_settles_it(table, tmp_path
     assert run(import_kb(table(*values), tmp_path / "kb", options), "Highest(v)") == "a"
 
 
+def test_a_local_date_among_iso_ones_is_not_passed_over(table):
+    with pytest.raises(InputError, match="'1/2/2024' is ambiguous"):
+        run(table("1999-12-31", "2001-01-01", "1/2/2024"), "Highest(v)")
+
+
 def test_three_decimals_between_commas_are_decimals(table):
     assert run(table("3.142", "4", separator=","), "Highest(v)") == "b"
 

@@ -1,1 +1,1 @@
-"""A reader for each format. Each hands its triples to `roles.Sorter`, or straight to the builder."""
+"""A reader for each format. Its triples go through `roles.add_graph`, or straight to the builder."""

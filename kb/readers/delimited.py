@@ -8,7 +8,7 @@ from itertools import chain, islice
 from metakbqa.kb.edges import Triple
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import Entry
-from metakbqa.kb.tables import Table
+from metakbqa.kb.tables import DelimitedFile
 from metakbqa.kb.text import LITERAL
 
 COLUMNS = {
@@ -26,8 +26,8 @@ JUDGED_ROWS = 2_000
 _VALUE = re.compile(r"[-+$€£]?\d[\d.,:/ -]*")
 
 
-def open_triples(entry: Entry) -> Table:
-    return Table(entry, COLUMNS, needed=list(COLUMNS), bare=list(COLUMNS), other_names=_OTHER_NAMES)
+def open_triples(entry: Entry) -> DelimitedFile:
+    return DelimitedFile(entry, COLUMNS, needed=list(COLUMNS), bare=list(COLUMNS), other_names=_OTHER_NAMES)
 
 
 def _shape(cell: str) -> str:
@@ -67,7 +67,7 @@ def _doubt(rows: list[Triple]) -> str | None:
     return None
 
 
-def read_triples(table: Table) -> Iterator[Triple]:
+def read_triples(table: DelimitedFile) -> Iterator[Triple]:
     where = table.entry.where
 
     def triples() -> Iterator[Triple]:

@@ -8,8 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metakbqa.kb.edges import Edges, chunked, merged, strings
-from metakbqa.kb.readers.spellings import replace
+from metakbqa.kb.edges import Edges, chunked, merged, replace, strings, subjects_of
 
 _WORDS = re.compile(r"(?=.*[^\W\d_]{3})[^\d:/]+", re.DOTALL)  # unlike the codes "Co" and "CO", or an IRI
 _THING = ""  # the role of subjects, and of the objects of a relation that mostly leads to subjects
@@ -71,8 +70,7 @@ def join_spellings(graph: dict[str, Edges]) -> tuple[dict[str, str], list[list[s
     replaced = _join_relations(graph)
     cells = _with_twins(graph)
     if len(cells):
-        subjects = chunked([chunk for edges in graph.values() for chunk in edges.subjects.chunks])
-        things = _keys(pc.unique(subjects))
+        things = _keys(pc.unique(subjects_of(graph)))
         roles = {
             name: _THING if pc.mean(pc.is_in(_keys(edges.objects), things)).as_py() >= 0.5 else name
             for name, edges in graph.items()

@@ -4,7 +4,6 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import IO, Any
 from urllib.parse import quote, unquote
 
@@ -13,7 +12,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 from metakbqa.kb.edges import Triple
 from metakbqa.kb.errors import InputError, some
 from metakbqa.kb.files import Entry
-from metakbqa.kb.terms import PLAIN_ID
+from metakbqa.kb.terms import PLAIN_ID, is_valid_iri
 from metakbqa.kb.text import LITERAL
 
 FORMATS = {
@@ -72,20 +71,11 @@ def _prepared(file: IO[bytes], entry: Entry) -> tuple[IO[bytes], RdfFormat]:
     return file, format_
 
 
-@lru_cache(1 << 16)
-def _is_iri(text: str) -> bool:
-    try:
-        NamedNode(text)
-    except ValueError:
-        return False
-    return True
-
-
 def _is_valid(term: Any) -> bool:
     if type(term) is Literal:
         tagged = term.language and re.fullmatch(r"[a-zA-Z]{1,8}(-[a-zA-Z0-9]{1,8})*", term.language)
-        return bool(tagged) if term.language else _is_iri(term.datatype.value)
-    return type(term) is not NamedNode or _is_iri(term.value)
+        return bool(tagged) if term.language else is_valid_iri(term.datatype.value)
+    return type(term) is not NamedNode or is_valid_iri(term.value)
 
 
 class RdfReader:

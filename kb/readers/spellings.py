@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from metakbqa.kb.edges import Edges, chunked, strings
+from metakbqa.kb.edges import Edges, replace, strings, subjects_of
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.options import ImportOptions
 from metakbqa.kb.values import DATE, is_missing, read_date
@@ -133,16 +133,10 @@ def respell(
             )
     dates, _ = _respellings(graph, _DATED, _DATES, options.dates)
     changes = [(name, changed) for kind in (numbers, dates) for name, changed in kind.items() if changed]
-    subjects = chunked([chunk for edges in graph.values() for chunk in edges.subjects.chunks])
+    subjects = subjects_of(graph)
     replaced: list[tuple[str, str]] = []
     for name, changed in changes:
         if not pc.any(pc.is_in(subjects, strings(list(changed)))).as_py():  # else they are ids
             graph[name] = graph[name]._replace(objects=replace(graph[name].objects, changed))
             replaced += ((clean, cell) for cell, clean in changed.items())
     return replaced
-
-
-def replace(column: Any, changed: Mapping[str, str]) -> Any:
-    return pc.coalesce(
-        pc.take(strings(list(changed.values())), pc.index_in(column, strings(list(changed)))), column
-    )

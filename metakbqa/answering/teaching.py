@@ -64,14 +64,12 @@ def _contradiction(end: Node, prior: Node) -> str | None:
     """How a program departs from what the question says, where `prior` read every word of it."""
     kb, ours, theirs = end.tree.kb, _relations(end.program), _relations(prior.program)
     asked = {relation.value for relation in prior.tree.problem.relations if relation.score >= CONFIDENT}
-    for relation in sorted((asked & theirs) - ours):
-        return (
-            f"its program does without {kb.label(kb.relation_node(relation))!r}, which the question asks for"
-        )
-    for relation in sorted(ours - theirs - asked):
-        return (
-            f"its program needs {kb.label(kb.relation_node(relation))!r}, which the question does not mention"
-        )
+    if dropped := (asked & theirs) - ours:
+        name = kb.label(kb.relation_node(min(dropped)))
+        return f"its program does without {name!r}, which the question asks for"
+    if added := ours - theirs - asked:
+        name = kb.label(kb.relation_node(min(added)))
+        return f"its program needs {name!r}, which the question does not mention"
     programs = end.program, prior.program
     mentions = [_arguments(program, Arg.ENTITY, Arg.COUNT, Arg.VALUE) for program in programs]
     steps = [sum(bool(_relations((action,))) for action in program) for program in programs]

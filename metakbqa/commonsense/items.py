@@ -12,7 +12,7 @@ from metakbqa.data.records import decode_json, items
 from metakbqa.data.splits import split_named
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import Entry, file_entry
-from metakbqa.kb.tables import Table
+from metakbqa.kb.tables import DelimitedFile
 
 MAX_OPTIONS, MAX_CHARACTERS = 26, 4_000
 _JSON, _TABLES = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv", ".xml")
@@ -131,7 +131,9 @@ def _read_json_lines(entry: Entry, path: Path) -> Iterator[Item]:
 
 def _read_table(entry: Entry) -> Iterator[Item]:
     columns = {name: (name,) for name in _FIELDS}
-    for line, row in Table(entry, columns, needed=["question"], bare=["question", "options", "answer"]):
+    for line, row in DelimitedFile(
+        entry, columns, needed=["question"], bare=["question", "options", "answer"]
+    ):
         listed = {"options": items(row["options"])} if "options" in row else {}
         yield _from_mapping({**row, **listed}, f"{entry.where}:{line}")
 

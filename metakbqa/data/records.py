@@ -12,7 +12,7 @@ import msgspec
 from metakbqa.data.question import Known, Question
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import Entry
-from metakbqa.kb.tables import SAMPLE_ROWS, Table, rows
+from metakbqa.kb.tables import SAMPLE_ROWS, DelimitedFile, rows
 from metakbqa.kb.values import DAY, read_number
 
 log = logging.getLogger("metakbqa")
@@ -107,7 +107,7 @@ def answer_from_text(cell: str) -> Known | None:
 
 
 def read_csv(entry: Entry) -> Iterator[Question]:
-    for line, row in Table(entry, _COLUMNS, needed=["question"], bare=["question", "answer"]):
+    for line, row in DelimitedFile(entry, _COLUMNS, needed=["question"], bare=["question", "answer"]):
         record: dict[str, Any] = {name: cell or None for name, cell in row.items()}
         record |= {name: items(row[name]) for name in _FIELDS[3:7] if name in row}
         if not any(record.get(name) for name in _FIELDS[3:7]):  # a row that nobody annotated

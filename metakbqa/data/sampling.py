@@ -19,11 +19,8 @@ class Sampler:
     def __init__(self, graph: Graph, random: Random) -> None:
         self.graph, self.kb, self.random = graph, graph.kb, random
         self._vocabulary = vocabulary = Vocabulary(self.kb)
-        forward = [
-            r
-            for r in range(0, 2 * len(self.kb.relation_nodes), 2)
-            if r not in vocabulary.axioms | vocabulary.names
-        ]
+        unworded = vocabulary.axioms | vocabulary.names
+        forward = [r for r in range(0, 2 * len(self.kb.relation_nodes), 2) if r not in unworded]
         self.types = [type_ for type_ in self.kb.types if type_ not in vocabulary.meta_types]
         self.attributes = [r for r in forward if self.kb.value_kind(r) != Kind.ENTITY]
         self.links = [r + back for r in forward if r not in self.attributes for back in (0, 1)]

@@ -12,7 +12,7 @@ from metakbqa.display import json_line, printable, summary
 from metakbqa.envs.executor import to_sparql, value
 from metakbqa.kb.atomic import atomic_file
 from metakbqa.kb.errors import InputError
-from metakbqa.kb.files import file_entry
+from metakbqa.kb.files import file_entry, is_taken
 from metakbqa.kb.opening import BUILT_IN, import_kb, open_kb
 from metakbqa.kb.options import ImportOptions
 from metakbqa.kb.store import Store
@@ -218,7 +218,7 @@ def generate(arguments: Namespace) -> None:
     from metakbqa.data import generator
 
     out: Path = arguments.out
-    if out.exists() and (out.is_file() or any(out.iterdir())):
+    if is_taken(out):
         raise InputError(f"{out} exists and is not empty: choose another --out")
     if arguments.count < 1:
         raise InputError("--count must be at least 1")

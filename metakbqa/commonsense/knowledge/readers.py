@@ -13,7 +13,7 @@ from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import Entry
 from metakbqa.kb.readers import delimited
 from metakbqa.kb.readers.delimited import COLUMNS
-from metakbqa.kb.tables import SAMPLE_ROWS, Table, rows
+from metakbqa.kb.tables import SAMPLE_ROWS, DelimitedFile, rows
 
 Parser = Callable[[list[str]], list[Triple] | None]  # of a row's cells; None if they do not fit
 _SEPARATOR = r'"?[ \xa0]*([\t,;|])'
@@ -82,7 +82,7 @@ def _parsed(entry: Entry, separator: str, parse: Parser, expected: str) -> Itera
 def _atomic_table(entry: Entry) -> Iterator[Triple]:
     """ATOMIC's own CSV: an event a row, and a JSON list of tails for each relation."""
     columns = {name: (name.lower(),) for name in ("event", *ATOMIC)}
-    for line, row in Table(entry, columns, needed=["event"], bare=["event"]):
+    for line, row in DelimitedFile(entry, columns, needed=["event"], bare=["event"]):
         event, where = row.pop("event"), f"{entry.where}:{line}"
         for relation, cell in row.items():
             yield from ((event, relation, tail) for tail in _texts(decode_json(cell or "[]", where), where))
@@ -135,7 +135,7 @@ def read_sentences(entry: Entry) -> Iterator[str]:
     if entry.suffix == ".txt":
         texts = (line for _, line in entry.filled_lines())
     else:
-        table = Table(entry, {"sentence": _SENTENCE_COLUMNS}, needed=["sentence"], bare=["sentence"])
+        table = DelimitedFile(entry, {"sentence": _SENTENCE_COLUMNS}, needed=["sentence"], bare=["sentence"])
         texts = (row["sentence"] for _, row in table)
     return (sentence for text in texts for sentence in sentences_of(text))
 
