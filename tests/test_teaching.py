@@ -93,6 +93,11 @@ def test_pool_add_reports_every_question_and_true_counts(own_run, cli, write):
     assert [lesson["answer"] for lesson in listed] == [["Peruvian Sol"], 7]
 
 
+def test_an_answer_teaches_beside_a_program_in_another_language(own_run):
+    lesson = metakbqa.load(own_run).teach("What dosh do they spend in Peru?", ["Peruvian Sol"], "SELECT ?x")
+    assert lesson.limit is None and "geo:currency" in lesson.programs[0]
+
+
 def test_a_bare_teach_after_a_decline_has_nothing_to_teach(own_run, repl):
     lines = "What is the capital of Chile?\nWho is the president of Chile?\n:teach\n"
     status, _, err = repl(lines, "--run", own_run)

@@ -90,8 +90,14 @@ class Teacher:
         """The question with an answer, and its own program if that gives the answer."""
         if question.program is None:
             return question, None
-        kb, program = self._linker.kb, self._syntax.parse(question.program)
-        state = execute(self._linker.graph, program)
+        kb = self._linker.kb
+        try:
+            program = self._syntax.parse(question.program)
+            state = execute(self._linker.graph, program)
+        except InputError:
+            if question.answer is None:
+                raise
+            return question, None  # a data set's own programs may be in another language
         if question.answer is not None:
             fits = is_right(kb, state, gold_of(self._linker.index, question.answer))
             return question, program if fits else None
