@@ -24,7 +24,10 @@ from metakbqa.kb.store import Store
 
 KIND, VERSION = "run", 2
 STAMP, CONFIG = "run.json", "config.yaml"
-# What we write into a run, beside the folders of arrays, whose manifests list their own files.
+# What we write into a run: first the folders of arrays, whose manifests list their files, then the rest.
+_ARRAY_FOLDERS = frozenset(
+    "weights linker vectors pool material checkpoint kb knowledge questions start".split()
+)
 _OURS = re.compile(
     r"run\.json|config\.yaml|lessons\.json|(pool/)?\.lock|data/(train|valid|test)\.jsonl"
     r"|tensorboard/events\.out\.tfevents\.[^/]*|backbone/[^/]*\.(json|safetensors|txt|model|jinja)"
@@ -40,7 +43,8 @@ def _understudy(path: Path) -> Path:
 
 def _foreign_files(run: Path) -> Iterator[str]:
     for folder, folders, names in os.walk(run):
-        listed = own_files(Path(folder))
+        top = Path(folder).relative_to(run).parts[:1]
+        listed = own_files(Path(folder)) if _ARRAY_FOLDERS.intersection(top) else set()
         for path in (Path(folder, name) for name in (*names, *folders) if name not in listed):
             name = path.relative_to(run).as_posix()
             if (path.is_symlink() or not path.is_dir()) and not _OURS.fullmatch(name) and not is_litter(path):

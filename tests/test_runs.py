@@ -281,6 +281,12 @@ def test_overwriting_spares_a_user_s_files_in_a_run(unbroken, tmp_path, write, n
     assert mine.read_text() == "mine"
 
 
+def test_overwriting_spares_a_store_that_a_user_imported_into_a_run(unbroken, tmp_path, rivers):
+    metakbqa.import_kb(rivers, shutil.copytree(unbroken.path, tmp_path / "run") / "mine")
+    with pytest.raises(InputError, match="also holds mine/"):
+        metakbqa.train(out=tmp_path / "run", settings=SETTINGS, overwrite=True)
+
+
 def test_another_tool_s_run_json_makes_no_run(write):
     theirs = write("theirs/run.json", '{"status": "COMPLETED"}')
     with pytest.raises(InputError, match="is not a run"):
