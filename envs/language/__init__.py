@@ -1,0 +1,1 @@
+"""The stack language: its types, actions, syntax, executor and translation to SPARQL."""

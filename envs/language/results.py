@@ -1,0 +1,131 @@
+"""The top of the stack as an answer: named columns, and rows in their order."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from metakbqa.envs.language.shapes import TRUTHS, Mark
+from metakbqa.envs.language.tables import NULL, Column, Table
+from metakbqa.envs.language.values import plain
+from metakbqa.kb.arrays import Array
+from metakbqa.kb.store import Store
+from metakbqa.kb.text import LITERAL, in_words
+from metakbqa.kb.values import XSD, decimal, read_number, value_of
+
+Cell = str | int | float | bool | None
+Value = list[str] | list[bool] | list[list[Cell]] | int | float | None
+
+
+def in_order(kb: Store, table: Table) -> Array:
+    """The rows by their sort keys. Ties go to the shorter id, so that `Order/9` precedes `Order/10`."""
+    offsets = kb.arrays["id_offsets"]
+    lengths = np.where(table.members < kb.literals, 0, offsets[table.members + 1] - offsets[table.members])
+    return np.lexsort((lengths, *reversed(table.order)))
+
+
+def _number(cell: float | None) -> Cell:
+    if isinstance(cell, float):
+        return None if math.isnan(cell) else plain(decimal(cell)) if math.isfinite(cell) else str(cell)
+    return cell
+
+
+def shown(kb: Store, node: int) -> Cell:
+    """A node's label, or its number unless that is held as text or has a spelling of its own, like 007."""
+    if node == NULL:
+        return None
+    whole, label = kb.ids.text(node), kb.label(node)
+    if not whole.startswith(LITERAL):
+        number = read_number(label) if label == whole else None
+        return label if number is None or str(plain(decimal(number))) != label else plain(decimal(number))
+    if whole.startswith(f"{LITERAL}{XSD}boolean{LITERAL}"):
+        return label.lower() in ("true", "1")
+    is_text = whole.startswith((f"{LITERAL}@", f"{LITERAL}{XSD}string{LITERAL}"))
+    value = None if is_text else value_of(whole)
+    return _number(value) if isinstance(value, float) else label
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    kb: Store
+    table: Table
+
+    @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        """The totals if there are any; else the columns, after the members unless a column was asked for.
+
+        A lone column of nodes is a set, which has each of them once.
+        """
+        table = self.table
+        if table.totals:
+            return table.totals
+        columns = table.columns
+        if not columns and table.shape.mark in (Mark.COUNTED, Mark.GROUPED):
+            columns = (Column("count", table.counts.astype(float)),)
+        if not any(column.asked for column in columns):
+            columns = (*(table.keys or (table.but(columns=()).subject,)), *columns)
+        rows = in_order(self.kb, table) if table.order else None
+        if len(columns) == 1 and table.columns and columns[0].holds_nodes:
+            cells = columns[0].cells if rows is None else columns[0].cells[rows]
+            nodes, first = np.unique(cells, return_index=True)
+            nodes = nodes if rows is None else cells[np.sort(first)]
+            # In a graph a missing edge is no value. In a table, the empty cell is one.
+            return (columns[0]._replace(cells=nodes if self.kb.tables else nodes[nodes != NULL]),)
+        return columns if rows is None else tuple(column.take(rows) for column in columns)
+
+    def __len__(self) -> int:
+        return len(self.columns[0].cells)
+
+    @property
+    def names(self) -> list[str]:
+        kb, sort = self.kb, self.table.shape.members
+        types = [t for t in sorted(sort.types) if kb.has_type(self.table.nodes[:100], t).all()]
+        own = min(types, key=lambda t: len(kb.members(t)), default=None)
+        own = kb.relation_node(sort.via) if own is None and sort.via is not None else own
+        return [column.name or ("answer" if own is None else in_words(kb.label(own))) for column in self.columns]
+
+    @property
+    def is_set(self) -> bool:
+        return len(self.columns) == 1 and self.columns[0].holds_nodes and not self.is_number
+
+    @property
+    def is_booleans(self) -> bool:
+        return bool(totals := self.table.shape.totals) and all(sort is TRUTHS for sort in totals)
+
+    @property
+    def is_number(self) -> bool:
+        """Also true of the missing average of nothing."""
+        return len(self.table.totals) == 1 and not isinstance(self.rows()[0][0], str | bool)
+
+    @property
+    def nodes(self) -> Array:
+        """Those of a set."""
+        cells = self.columns[0].cells
+        return cells[cells != NULL]
+
+    def _cells(self, column: Column, ids: bool, limit: int | None) -> list[Cell]:
+        kb, cells = self.kb, column.cells[:limit].tolist()
+        if not column.holds_nodes:
+            return list(map(_number, cells))
+        known = {node: shown(kb, node) for node in set(cells)}
+        if ids:
+            known |= {node: kb.id(node) for node, cell in known.items() if isinstance(cell, str)}
+        return [known[node] for node in cells]
+
+    def rows(self, ids: bool = False, limit: int | None = None) -> list[list[Cell]]:
+        """Labels, numbers, booleans and nulls; with `ids`, those in place of the labels."""
+        return list(map(list, zip(*(self._cells(column, ids, limit) for column in self.columns), strict=True)))
+
+    @property
+    def labels(self) -> list[str] | None:
+        """Those of a set, in the order of `value`."""
+        return list(map(self.kb.label, self.nodes.tolist())) if self.is_set else None
+
+    @property
+    def value(self) -> Value:
+        """A set's ids, a number, booleans, or rows with ids."""
+        if self.is_set:
+            return list(map(self.kb.id, self.nodes.tolist()))
+        rows = self.rows(ids=True)
+        return rows[0] if self.is_booleans else rows[0][0] if self.is_number else rows  # type: ignore[return-value]

@@ -1,0 +1,126 @@
+"""What a program works on: a stack of tables. A set is a table without columns, and a number is a total."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from metakbqa.envs.language.shapes import NUMBERS, Path, Shape
+from metakbqa.kb.arrays import Array, distinct, run_starts
+from metakbqa.kb.errors import InputError
+from metakbqa.kb.store import NOTHING
+
+NULL = -1  # among nodes. Among computed numbers it is NaN.
+
+
+class ExecutionError(InputError):
+    """A well-formed program asks for something that its stack or the KB does not have."""
+
+
+class Column(NamedTuple):
+    """Cells are nodes if they are int32. Computed ones are floats, or objects: exact numbers and booleans."""
+
+    name: str
+    cells: Array
+    via: int | None = None  # the signed relation whose targets the nodes are
+    asked: bool = False  # it was asked for by itself, so the rows need no keys beside it
+
+    @property
+    def holds_nodes(self) -> bool:
+        return self.cells.dtype == np.int32
+
+    def take(self, rows: Array) -> "Column":
+        return self._replace(cells=self.cells[rows])
+
+
+def total(name: str, value: object) -> Column:
+    return Column(name, np.array([value], object))
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Item i is in group `owners[i]`. A group may be empty."""
+
+    owners: Array
+    items: Array
+    size: int
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.bincount(self.owners, minlength=self.size)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows in the order of their `members`, which repeat only where a column or a second key tells rows apart.
+
+    Sorting only records its keys, so that taking the top few of millions of rows sorts just those.
+    """
+
+    members: Array = NOTHING
+    keys: tuple[Column, ...] = ()  # what the rows were grouped by
+    groups: Groups | None = None
+    group: Array = NOTHING  # each row's
+    columns: tuple[Column, ...] = ()
+    totals: tuple[Column, ...] = ()  # of one cell each
+    order: tuple[Array, ...] = ()  # ascending sort keys, NaN last
+    reached: Mapping[Path, Array] = field(default_factory=dict)  # where each row went, which columns share
+    before: "tuple[Table, Array] | None" = None  # what the last condition narrowed, and the rows that it kept
+    shape: Shape = Shape(NUMBERS)  # noqa: RUF009 (immutable). The executor sets it.
+
+    def but(self, **changes: Any) -> "Table":
+        return replace(self, **{"before": None, **changes})
+
+    def take(self, rows: Array) -> "Table":
+        return self.but(
+            members=self.members[rows],
+            keys=tuple(key.take(rows) for key in self.keys),
+            group=self.group[rows] if self.groups else NOTHING,
+            columns=tuple(column.take(rows) for column in self.columns),
+            order=tuple(key[rows] for key in self.order),
+            reached={path: nodes[rows] for path, nodes in self.reached.items()},
+        )
+
+    def using(self, path: Path) -> "Table":
+        """`*` uses up the last column."""
+        return self if path or not self.columns else self.but(columns=self.columns[:-1])
+
+    @cached_property
+    def nodes(self) -> Array:
+        """The members, each once."""
+        if not (self.reached or self.keys[1:] or self.shape.members is NUMBERS):
+            return self.members
+        return self.members[run_starts(self.members) & (self.members != NULL)]
+
+    @property
+    def counts(self) -> Array:
+        """The size of each row's group."""
+        assert self.groups is not None
+        return self.groups.counts[self.group]
+
+    @property
+    def subject(self) -> Column:
+        """What `*` stands for: the last total or column, or else the members."""
+        own = self.keys[:1] or (Column("", self.members, self.shape.members.via),)
+        return (self.totals or self.columns or own)[-1]
+
+
+Stack = tuple[Table, ...]
+
+
+def union(left: Array, right: Array) -> Array:
+    if not len(left) or not len(right):
+        return left if len(left) else right
+    return distinct(np.concatenate((left, right)))
+
+
+def renumber(values: Array) -> tuple[Array, Array]:
+    """The distinct values, and each value's place among them."""
+    if values.dtype.kind != "i" or len(values) < 1000 or np.ptp(values) > 16 * len(values):
+        return np.unique(values, return_inverse=True)
+    low = values.min()
+    present = np.zeros(values.max() - low + 1, bool)
+    present[places := values - low] = True
+    return (np.flatnonzero(present) + low).astype(values.dtype), (present.cumsum(dtype=np.int32) - 1)[places]
