@@ -4,6 +4,7 @@ Strings wait in Arrow columns, at a few bytes each, where Python objects would t
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from metakbqa.kb.arrays import (
     write_arrays,
 )
 from metakbqa.kb.attributes import relation_kind, value_arrays
+from metakbqa.kb.catalog import TableInfo
 from metakbqa.kb.edges import BATCH, Edges, chunked, strings
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.store import KIND, VERSION
@@ -79,6 +81,8 @@ class Builder:
         self._fact_relations: list[Array] = []
         self._tallied: dict[str, int] = {}
         self._tally_codes: list[Array] = []  # twice the relation's, plus 1 if there is an object
+        self.tables: list[TableInfo] = []
+        self.declared: list[tuple[str, str, str | Kind]] = []  # a relation, and the types at its two ends
         self._names: list[Any] = []
         self._tags: dict[tuple[str, str], int] = {}
         self._name_tags: list[Array] = []
@@ -141,9 +145,21 @@ class Builder:
             typing = _inherit(
                 nodes.pop("instance"), nodes.pop("type"), facts[1][is_subclass], facts[2][is_subclass]
             )
-            instances, types = _write_types(out, typing, size)
+            tables = dict(zip((table.name for table in self.tables), nodes["table"].tolist(), strict=True))
+            instances, types = _write_types(out, typing, size, nodes["table"])
+            ends: dict[int, list[int]] = {}
+            kinds: dict[int, Kind] = {}
+            for name, source, target in self.declared:
+                index = int(order[self._relations[name]])
+                ends.setdefault(2 * index, []).append(tables[source])
+                if isinstance(target, Kind):
+                    kinds[index] = target
+                else:
+                    ends.setdefault(2 * index + 1, []).append(tables[target])
+            if self.tables:
+                out.meta["tables"] = [asdict(table) for table in self.tables]
             del typing
-            linked = _write_edges(out, facts, len(relations), size, (instances, types), kind_of)
+            linked = _write_edges(out, facts, len(relations), size, (instances, types), kind_of, ends, kinds)
             linked[instances] = True
             del facts, instances, types
             out.add(relations=relations)
@@ -153,6 +169,7 @@ class Builder:
     def _number(self) -> tuple[Any, dict[str, Array]]:
         """All ids in order, and each column as positions in that order."""
         columns = self._ids | {"relation": [strings(list(self._relations))]}
+        columns["table"] = [strings([table.name for table in self.tables])]
         lengths = [sum(map(len, chunks)) for chunks in columns.values()]
         encoded = chunked([chunk for chunks in columns.values() for chunk in chunks]).dictionary_encode()
         for chunks in columns.values():
@@ -257,12 +274,13 @@ def _inherit(instances: Array, types: Array, children: Array, parents: Array) ->
     return known
 
 
-def _write_types(out: ArrayWriter, typing: Array, size: int) -> tuple[Array, Array]:
+def _write_types(out: ArrayWriter, typing: Array, size: int, declared: Array) -> tuple[Array, Array]:
     instances, types = _unpack(typing)
     by_type, members = _unpack(np.sort(_pack(types, instances)))
-    starts = np.flatnonzero(run_starts(by_type))
+    listed = distinct(np.concatenate([by_type[run_starts(by_type)], declared]))
+    starts = by_type.searchsorted(listed)
     out.add(node_types_offsets=_row_offsets(instances, size), node_types=types)
-    out.add(types=by_type[starts], members_offsets=np.append(starts, len(members)), members=members)
+    out.add(types=listed, members_offsets=np.append(starts, len(members)), members=members)
     return instances, types
 
 
@@ -273,6 +291,8 @@ def _write_edges(
     size: int,
     typing: tuple[Array, Array],
     kind_of: Callable[[Array], Kind],
+    declared_types: dict[int, list[int]],
+    declared_kinds: dict[int, Kind],
 ) -> Array:
     """Writes both directions and the schema, and returns a mask of the nodes that have an edge."""
     relations, subjects, objects = facts
@@ -286,11 +306,16 @@ def _write_edges(
             source, target = _unpack(distinct(_pack(*ends)))
             nodes = source[run_starts(source)]
             first = type_offsets[nodes]
-            source_types.append(distinct(typing[1][spans(first, type_offsets[nodes + 1] - first)]))
+            found = typing[1][spans(first, type_offsets[nodes + 1] - first)]
+            source_types.append(
+                distinct(np.append(found, np.array(declared_types.get(len(sources), []), np.int32)))
+            )
             starters.append(_pack(nodes, np.array([len(sources)])))
             sources.append(source)
             targets.append(target)
-        relation_kinds.append(kind_of(targets[-2]))
+        relation_kinds.append(
+            kind_of(targets[-2]) if len(rows) else declared_kinds.get(relation, Kind.ENTITY)
+        )
     del order
     out.add(edge_offsets=offsets_of([len(part) for part in sources]), sources=np.concatenate(sources))
     out.add(targets=np.concatenate(targets), relation_kinds=np.array(relation_kinds, np.uint8))

@@ -15,7 +15,9 @@ from metakbqa.kb.readers.delimited import open_triples, read_triples
 from metakbqa.kb.readers.letter_case import join_spellings
 from metakbqa.kb.readers.rdf import FORMATS, RdfReader
 from metakbqa.kb.readers.spellings import respell
+from metakbqa.kb.readers.sqlite import SUFFIXES, read_sqlite
 from metakbqa.kb.readers.wikidata import is_wikidata, read_wikidata
+from metakbqa.kb.relational.mapping import write_tables
 from metakbqa.kb.roles import add_graph
 from metakbqa.kb.tables import has_header
 
@@ -81,6 +83,9 @@ def build_store(sources: Sequence[Path], out: Path, options: ImportOptions) -> N
     builder, rdf = Builder(options.language), RdfReader(options.skip_invalid)
     files: list[Entry] = []
     notes: list[str] = []
+    if len(sources) == 1 and sources[0].suffix.lower() in SUFFIXES:
+        write_tables(read_sqlite(sources[0], notes), out, options, notes)
+        return
     for source in sources:
         if is_wikidata(found := entries(source)):
             read_wikidata(source, found, builder)

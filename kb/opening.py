@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 Source: TypeAlias = "str | os.PathLike[str] | Store | Graph | None"
 BUILT_IN = Path(__file__).parent / "data" / "geography.ttl.gz"
 HASH_BYTES = 64 << 20  # a larger file is recognised by its size and times instead of its content
-READERS = 0  # raise it when a reader is mended, so that the cache imports its sources again
+READERS = 1  # raise it when a reader is mended, so that the cache imports its sources again
 log = logging.getLogger("metakbqa")
 
 

@@ -15,6 +15,7 @@ import numpy as np
 
 from metakbqa.kb import attributes
 from metakbqa.kb.arrays import Array, ArrayFolder, Strings, among, distinct, spans
+from metakbqa.kb.catalog import TableInfo, table_info
 from metakbqa.kb.text import default_label, lexical_form
 from metakbqa.kb.values import XSD, Kind
 
@@ -70,6 +71,11 @@ class Store:
 
     def __deepcopy__(self, memo: object) -> "Store":
         return self  # immutable, and gymnasium copies an environment's arguments
+
+    @cached_property
+    def tables(self) -> tuple[TableInfo, ...]:
+        """The tables that were imported. A graph has none."""
+        return tuple(map(table_info, self.arrays.meta.get("tables", ())))
 
     def _row(self, table: str, index: int) -> Array:
         offsets = self.arrays[f"{table}_offsets"]

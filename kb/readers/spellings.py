@@ -104,10 +104,10 @@ def _may_be_thousands(cells: Sequence[str], separator: str) -> bool:
 
 
 def _respellings(
-    graph: Mapping[str, Edges], like: str, readings: Mapping[str, Reading], chosen: str | None
+    columns: Mapping[str, Any], like: str, readings: Mapping[str, Reading], chosen: str | None
 ) -> tuple[dict[str, dict[str, str]], dict[str, list[str]]]:
     """By relation: the cells to respell, and the cells of those that two conventions read differently."""
-    cells = {name: found for name, edges in graph.items() if (found := _cells_like(like, edges.objects))}
+    cells = {name: found for name, column in columns.items() if (found := _cells_like(like, column))}
     fits = {name: _fitting(readings, found) for name, found in cells.items()}
     settled = {chosen} if chosen else {next(iter(fit)) for fit in fits.values() if len(fit) == 1}
     respelled, unsettled = {}, {}
@@ -120,19 +120,28 @@ def _respellings(
     return respelled, unsettled
 
 
+def respellings(
+    columns: Mapping[str, Any], options: ImportOptions
+) -> tuple[list[tuple[str, dict[str, str]]], dict[str, list[str]]]:
+    """The columns with cells to respell, and the cells of those whose decimal mark is left open."""
+    numbers, unsettled = _respellings(columns, _NUMERIC, _NUMBERS, options.decimal)
+    dates, _ = _respellings(columns, _DATED, _DATES, options.dates)
+    return [
+        (name, changed) for kind in (numbers, dates) for name, changed in kind.items() if changed
+    ], unsettled
+
+
 def respell(
     graph: dict[str, Edges], where: str, separator: str, options: ImportOptions
 ) -> list[tuple[str, str]]:
     """Changes one file's relations in place. Returns each clean spelling with the one that it replaced."""
-    numbers, unsettled = _respellings(graph, _NUMERIC, _NUMBERS, options.decimal)
+    changes, unsettled = respellings({name: edges.objects for name, edges in graph.items()}, options)
     for name, cells in unsettled.items():
         if (cell := next((c for c in cells if "." in c), None)) and _may_be_thousands(cells, separator):
             raise InputError(
                 f"{where}: the {name!r} value {cell!r} is ambiguous, since the point may mark decimals or "
                 "thousands: say which mark is the decimal one with `kb import --decimal .` or `--decimal ,`"
             )
-    dates, _ = _respellings(graph, _DATED, _DATES, options.dates)
-    changes = [(name, changed) for kind in (numbers, dates) for name, changed in kind.items() if changed]
     subjects = subjects_of(graph)
     replaced: list[tuple[str, str]] = []
     for name, changed in changes:

@@ -1,0 +1,1 @@
+"""Tables as graphs: their cells, keys and labels, and the mapping to a store."""
