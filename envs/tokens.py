@@ -1,37 +1,35 @@
-"""The fixed vocabulary in which an agent spells its moves: an action, then a pointer an argument."""
+"""The vocabulary in which a policy spells a program: each action's name, then a token for each argument.
 
-from metakbqa.envs.actions import ACTIONS, COMPARISONS, Arg
-from metakbqa.envs.moves import MAX_STEPS, Node
+A path is spelled from its end, as English has it: the name, of the customer, of the order.
+"""
+
+from functools import cache
+
+from metakbqa.envs.language.actions import ACTIONS
 from metakbqa.envs.problem import MAX_CONSTANTS, MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES
 
-NAMES = [
-    "Stop",
-    *ACTIONS,
-    *COMPARISONS.values(),
-    *(f"e{slot}" for slot in range(MAX_ENTITIES)),
-    *(f"{sign}r{slot}" for slot in range(MAX_RELATIONS) for sign in ("", "-")),
-    *(f"t{slot}" for slot in range(MAX_TYPES)),
-    *(f"n{slot}" for slot in range(MAX_CONSTANTS)),
-]
-TOKENS = {name: token for token, name in enumerate(NAMES)}
-FIRST_POINTER = TOKENS["e0"]
-MAX_TOKENS = MAX_STEPS * (1 + max(len(definition.args) for definition in ACTIONS.values()))
+STOP, ENTITIES = 0, 1  # then the first pointer of each kind
+RELATIONS = ENTITIES + MAX_ENTITIES
+TYPES = RELATIONS + 2 * MAX_RELATIONS
+CONSTANTS = TYPES + MAX_TYPES
+ITSELF = KEYWORDS = CONSTANTS + MAX_CONSTANTS  # the path `*`, and after it the actions and their words
 
 
-def spell(move: Node) -> tuple[int, ...]:
-    if move.action is None:
-        return (TOKENS["Stop"],)
-    problem, definition = move.tree.problem, move.action.definition
-    names = [definition.name]
-    for kind, pick in zip(definition.args, move.picks, strict=True):
-        if kind is Arg.OPERATOR:
-            names.append(pick)
-        elif kind is Arg.TYPE:
-            names.append(f"t{problem.types.index(pick)}")
-        elif kind in (Arg.RELATION, Arg.ATTRIBUTE):
-            names.append(f"{'-' * move.inverse}r{problem.relations.index(pick)}")
-        elif isinstance(pick.value, int):
-            names.append(f"e{problem.entities.index(pick)}")
-        else:
-            names.append(f"n{problem.constants.index(pick)}")
-    return tuple(TOKENS[name] for name in names)
+@cache
+def _tokens(actions: tuple[str, ...]) -> dict[str, int]:
+    names = [
+        "Stop",
+        *(f"e{slot}" for slot in range(MAX_ENTITIES)),
+        *(f"{sign}r{slot}" for slot in range(MAX_RELATIONS) for sign in ("", "-")),
+        *(f"t{slot}" for slot in range(MAX_TYPES)),
+        *(f"n{slot}" for slot in range(MAX_CONSTANTS)),
+        "itself",
+        *actions,
+        *(word for name in actions for arg in ACTIONS[name].args for word in arg.words),
+    ]
+    return {name: token for token, name in enumerate(dict.fromkeys(names))}
+
+
+def tokens() -> dict[str, int]:
+    """Each token by its name, in order."""
+    return _tokens(tuple(ACTIONS))

@@ -1,7 +1,5 @@
 """Runs programs."""
 
-from dataclasses import replace
-
 from metakbqa.envs.language.definitions import Action, Program, operand_count
 from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.language.results import Result
@@ -13,7 +11,7 @@ def apply(graph: Graph, stack: Stack, action: Action) -> Stack:
     shapes = [table.shape for table in stack[-2:]]
     kept = len(stack) - (count := operand_count(definition, shapes))
     shape = definition.shape(graph.schema, *shapes[len(shapes) - count :], *args)
-    return (*stack[:kept], replace(definition.run(graph, *stack[kept:], *args), shape=shape))
+    return (*stack[:kept], definition.run(graph, *stack[kept:], *args)._replace(shape=shape))
 
 
 def trace(graph: Graph, program: Program) -> list[Stack]:

@@ -1,7 +1,7 @@
 """The look-ups that actions are made of, remembered within a bound on memory."""
 
 from collections.abc import Hashable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -50,6 +50,7 @@ class Graph:
         self._selections: _Memo[Array] = _Memo()
         self._groups: _Memo[tuple[Array, Groups]] = _Memo()
         self._indexes: _Memo[tuple[Array, bool]] = _Memo()
+        self.spelled = lru_cache(1 << 14)(self._spelled)
 
     def name(self, path: Path) -> str:
         """A path as a column's heading."""
@@ -68,7 +69,7 @@ class Graph:
     def _prefixes(self) -> list[str]:
         return [*(f"{LITERAL}{tag}{LITERAL}" for tag in datatypes(self.kb.ids)[0]), ""]
 
-    def spelled(self, text: str) -> Array:
+    def _spelled(self, text: str) -> Array:
         """The nodes whose id is this text, in any datatype or language."""
         return array_of(tuple(self.kb.find(prefix + text) for prefix in self._prefixes))
 

@@ -1,8 +1,9 @@
 """What a program works on: a stack of tables. A set is a table without columns, and a number is a total."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,8 +53,7 @@ class Groups:
         return np.bincount(self.owners, minlength=self.size)
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
+class Table(NamedTuple):
     """Rows in the order of their `members`, which repeat only where a column or a second key tells rows apart.
 
     Sorting only records its keys, so that taking the top few of millions of rows sorts just those.
@@ -66,12 +66,12 @@ class Table:
     columns: tuple[Column, ...] = ()
     totals: tuple[Column, ...] = ()  # of one cell each
     order: tuple[Array, ...] = ()  # ascending sort keys, NaN last
-    reached: Mapping[Path, Array] = field(default_factory=dict)  # where each row went, which columns share
-    before: "tuple[Table, Array] | None" = None  # what the last condition narrowed, and the rows that it kept
-    shape: Shape = Shape(NUMBERS)  # noqa: RUF009 (immutable). The executor sets it.
+    reached: Mapping[Path, Array] = MappingProxyType({})  # where each row went, which columns share
+    before: Any = None  # the table that the last condition narrowed, and a mask of the rows that it kept
+    shape: Shape = Shape(NUMBERS)  # the executor sets it
 
     def but(self, **changes: Any) -> "Table":
-        return replace(self, **{"before": None, **changes})
+        return self._replace(**{"before": None, **changes})
 
     def take(self, rows: Array) -> "Table":
         return self.but(
@@ -87,7 +87,7 @@ class Table:
         """`*` uses up the last column."""
         return self if path or not self.columns else self.but(columns=self.columns[:-1])
 
-    @cached_property
+    @property
     def nodes(self) -> Array:
         """The members, each once."""
         if not (self.reached or self.keys[1:] or self.shape.members is NUMBERS):

@@ -1,0 +1,1 @@
+"""Builds the base model: `make base`."""
