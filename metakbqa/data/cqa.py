@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from typing import Any
 
-from metakbqa.data.question import Known, Question
+from metakbqa.data.question import Question
 from metakbqa.data.records import booleans, constant, items
+from metakbqa.envs.rewards import Known
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import Entry
 

@@ -7,20 +7,21 @@ from pathlib import Path
 
 import msgspec
 
-from metakbqa.envs.problem import MAX_CONSTANTS, MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES, MAX_WORDS
+from metakbqa.envs.problem import MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES, MAX_WORDS
+from metakbqa.envs.rewards import Known
 from metakbqa.kb.atomic import atomic_file
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.text import WORD, fold
 
 MAX_CHARACTERS = 2_000
 Ids = tuple[str, ...]
-Known = tuple[str, ...] | tuple[bool, ...] | int | float
+MAX_NUMBERS = 4  # annotated ones
 _TOKEN = re.compile(r"-?[0-9]+(?:[.,][0-9]+)*|[^\W_]+|[<>=≤≥+#%]")
 _LIMITS = {
     "entities": MAX_ENTITIES,
     "relations": MAX_RELATIONS,
     "types": MAX_TYPES - 1,
-    "numbers": MAX_CONSTANTS,
+    "numbers": MAX_NUMBERS,
 }
 
 
@@ -53,6 +54,8 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     category: str | None = None
     where: str = ""  # file and line, for messages
     program: str | None = None  # a lesson may give this in place of the answer
+    ordered: bool = False  # the answer's order counts
+    unanswerable: bool = False  # its answer is null: it should be declined
 
     def __post_init__(self) -> None:
         place = f"{self.where}: " if self.where else ""
@@ -75,7 +78,7 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         return msgspec.structs.replace(self, entities=None, relations=None, types=None, numbers=None)
 
     def unanswered(self) -> "Question":
-        return msgspec.structs.replace(self, answer=None, category=None, program=None)
+        return msgspec.structs.replace(self, answer=None, category=None, program=None, ordered=False, unanswerable=False)
 
     @property
     def identity(self) -> str:

@@ -3,20 +3,21 @@
 import logging
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
 import msgspec
 
-from metakbqa.data.question import Known, Question
+from metakbqa.data.question import Question
+from metakbqa.envs.rewards import Known, Rows
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import Entry
 from metakbqa.kb.tables import SAMPLE_ROWS, DelimitedFile, rows
 from metakbqa.kb.values import DAY, read_number
 
 log = logging.getLogger("metakbqa")
-_FIELDS = ("question", "answer", "id", "entities", "relations", "types", "numbers", "category", "program")
+_FIELDS = ("question", "answer", "id", "entities", "relations", "types", "numbers", "category", "program", "ordered")
 _COLUMNS = {name: (name,) for name in _FIELDS} | {
     "question": ("question", "questions"),
     "answer": ("answer", "answers"),
@@ -60,13 +61,23 @@ def _texts(value: object, name: str, where: str) -> tuple[str, ...]:
     return tuple([sys.intern(str(item).strip()) for item in listed])
 
 
+def _rows(rows: Sequence[Sequence[Any]], where: str) -> Rows:
+    if len({len(row) for row in rows}) > 1 or not rows[0]:
+        raise InputError(f"{where}: the answer's rows must all have the same number of cells, and some")
+    if not all(cell is None or isinstance(cell, str | int | float) for row in rows for cell in row):
+        raise InputError(f"{where}: a cell of the answer is a text, a number, a boolean or null")
+    return tuple(map(tuple, rows))
+
+
 def read_answer(value: object, where: str) -> Known | None:
     if value is None or (isinstance(value, int | float) and not isinstance(value, bool)):
         return value
     listed = value if isinstance(value, list | tuple) else [value]
     if listed and all(isinstance(item, bool) for item in listed):
         return tuple(map(bool, listed))
-    return _texts(listed, "the answer, unless it is a number or booleans,", where)
+    if listed and all(isinstance(item, list | tuple) for item in listed):
+        return _rows(listed, where)
+    return _texts(listed, "the answer, unless it is a number, booleans or rows,", where)
 
 
 def from_mapping(record: object, where: str) -> Question:
@@ -77,10 +88,14 @@ def from_mapping(record: object, where: str) -> Question:
         raise InputError(f'{where}: "question" is missing, or is not text')
     if not isinstance(given.get("id", ""), str | int):
         raise InputError(f'{where}: "id" must be text or a whole number')
+    if not isinstance(given.get("ordered", False), bool):
+        raise InputError(f'{where}: "ordered" must be true or false')
+    answer = read_answer(given.get("answer", given.get("answers", given.get("rows"))), where)
+    is_null = any(str(key).strip().lower() == "answer" for key in record) and "program" not in given
     lists = {name: _texts(given[name], name, where) for name in _FIELDS[3:7] if name in given}
     return Question(
         given["question"].strip(),
-        read_answer(given.get("answer", given.get("answers")), where),
+        answer,
         given.get("id"),
         lists.get("entities"),
         lists.get("relations"),
@@ -90,6 +105,8 @@ def from_mapping(record: object, where: str) -> Question:
         where,
         # In a line of `evaluate --errors`, the program is the one that missed.
         str(given["program"]) if "program" in given and "runners_up" not in given else None,
+        given.get("ordered", False),
+        answer is None and (is_null or given.get("unanswerable") is True),
     )
 
 
@@ -101,9 +118,11 @@ def read_json_lines(entry: Entry) -> Iterator[Question]:
 def answer_from_text(cell: str) -> Known | None:
     """A cell's answer: `|` separates, `[]` is the empty set, and an empty cell is no answer.
 
-    A lone number stays text, which matches both a count and an entity with that name.
+    A lone number stays text, which matches both a count and an entity with that name. Rows are JSON.
     """
-    return () if cell == "[]" else booleans(items(cell)) or items(cell) or None
+    if re.match(r"\[\s*\[", cell):
+        return read_answer(decode_json(cell, "the answer"), "the answer")
+    return () if cell == "[]" else None if cell == "null" else booleans(items(cell)) or items(cell) or None
 
 
 def read_csv(entry: Entry) -> Iterator[Question]:
@@ -112,7 +131,11 @@ def read_csv(entry: Entry) -> Iterator[Question]:
         record |= {name: items(row[name]) for name in _FIELDS[3:7] if name in row}
         if not any(record.get(name) for name in _FIELDS[3:7]):  # a row that nobody annotated
             record |= dict.fromkeys(_FIELDS[3:7])
-        record["answer"] = answer_from_text(row.get("answer", ""))
+        cell = row.get("answer", "")
+        record["answer"] = answer_from_text(cell)
+        if record["answer"] is None and cell != "null":
+            del record["answer"]
+        record["ordered"] = booleans((row.get("ordered") or "no",)) == (True,)
         yield from_mapping(record, f"{entry.where}:{line}")
 
 
