@@ -1,11 +1,18 @@
 """Runs the programs that users type."""
 
-from metakbqa.envs.actions import Program
-from metakbqa.envs.executor import Value, apply, to_sparql, value
-from metakbqa.envs.graph import Graph
-from metakbqa.envs.state import ExecutionError, State
-from metakbqa.envs.syntax import Syntax
+from typing import TYPE_CHECKING
+
+from metakbqa.envs.language.definitions import Program
+from metakbqa.envs.language.executor import apply
+from metakbqa.envs.language.graph import Graph
+from metakbqa.envs.language.results import Result, Value
+from metakbqa.envs.language.sparql import to_sparql
+from metakbqa.envs.language.syntax import Syntax
+from metakbqa.envs.language.tables import ExecutionError, Stack
 from metakbqa.kb.opening import Source, open_kb
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class Interpreter:
@@ -13,22 +20,31 @@ class Interpreter:
 
     def __init__(self, kb: Source = None) -> None:
         self.kb = open_kb(kb)
-        self.graph, self.syntax = Graph(self.kb), Syntax(self.kb)
+        self.graph = Graph(self.kb)
+        self.syntax = Syntax(self.graph)
 
-    def steps(self, text: str, state: State | None = None) -> tuple[Program, list[State]]:
-        """The program and the state after each action. Any error points at its token."""
-        located, states = self.syntax.parse_located(text), [state or State()]
+    def steps(self, text: str, stack: Stack = ()) -> tuple[Program, list[Stack]]:
+        """The program and the stack after each action. Any error points at its token."""
+        located, stacks = self.syntax.parse_located(text, tuple(table.shape for table in stack)), [stack]
         for action, token in located:
             try:
-                states.append(apply(self.graph, states[-1], action))
+                stacks.append(apply(self.graph, stacks[-1], action))
             except ExecutionError as error:
                 raise token.error(str(error)) from None
-        return tuple(action for action, _ in located), states[1:]
+        return tuple(action for action, _ in located), stacks[1:]
+
+    def result(self, text: str) -> Result:
+        """The answer, with its columns and rows."""
+        return Result(self.kb, self.steps(text)[1][-1][-1])
 
     def run(self, text: str) -> Value:
-        """A list of ids, a number or a list of booleans; None for the average of nothing."""
-        return value(self.kb, self.steps(text)[1][-1])
+        """A list of ids, a number, a list of booleans or a list of rows; None for the average of nothing."""
+        return self.result(text).value
+
+    def frame(self, text: str) -> "DataFrame":
+        """The answer as a pandas DataFrame."""
+        return self.result(text).frame()
 
     def sparql(self, text: str) -> str:
         """A query with the same result on what `metakbqa kb export` writes."""
-        return to_sparql(self.kb, self.steps(text)[0])
+        return to_sparql(self.graph, self.steps(text)[0])

@@ -36,9 +36,14 @@ class Arg:
     words: Mapping[str, frozenset[Kind]] = field(default_factory=dict)  # and the values that each applies to
     ends: frozenset[Kind] = KINDS  # the values that a path may lead to
     itself: bool = False  # the path may be `*`
-    start: Callable[[Shape], Sort] = lambda shape: shape.members
+    moves: bool = False  # the members become what the path leads to
+    from_items: Callable[[Shape], bool] = lambda top: False  # the path starts from what the groups hold
     like: Callable[[Sequence[Shape], Sort | None], Sort | None] = lambda operands, subject: None
     """What a path's end must be comparable with, given the operands and the end of an earlier path."""
+
+    def start(self, top: Shape) -> Sort:
+        """What a path starts from."""
+        return top.items if top.items and self.from_items(top) else top.members
 
 
 ENTITY, RELATION, TYPE = Arg("e", Role.ENTITY), Arg("r", Role.RELATION), Arg("t", Role.TYPE)
@@ -108,7 +113,9 @@ class Action(NamedTuple):
     args: tuple[Any, ...] = ()
 
     def arguments(self, *roles: Role) -> list[Any]:
-        return [value for arg, value in zip(self.definition.args, self.args, strict=True) if arg.role in roles]
+        return [
+            value for arg, value in zip(self.definition.args, self.args, strict=True) if arg.role in roles
+        ]
 
     @property
     def relations(self) -> list[int]:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from metakbqa.envs.language.shapes import Entities, Path, Schema, nodes_of
+from metakbqa.envs.language.shapes import Entities, Path, Schema, backwards, nodes_of
 from metakbqa.envs.language.tables import NULL, ExecutionError, Groups, union
 from metakbqa.kb.arrays import Array, among, distinct, offsets_of, run_starts, spans
 from metakbqa.kb.attributes import datatypes
@@ -135,7 +135,7 @@ class Graph:
 
     def back(self, nodes: Array, path: Path) -> Array:
         """Whatever reaches one of the nodes by the path."""
-        return self.follow(nodes, tuple(r ^ 1 if r >= 0 else r for r in reversed(path)))
+        return self.follow(nodes, backwards(path))
 
     def neighbourhoods(self, key_type: int, relation: int, type_: int) -> tuple[Array, Groups]:
         """The entities of one type that have an edge, and the neighbours of each that are of another."""

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,19 +11,26 @@ from metakbqa.envs.language.shapes import TRUTHS, Mark
 from metakbqa.envs.language.tables import NULL, Column, Table
 from metakbqa.envs.language.values import plain
 from metakbqa.kb.arrays import Array
+from metakbqa.kb.errors import InputError
 from metakbqa.kb.store import Store
 from metakbqa.kb.text import LITERAL, in_words
 from metakbqa.kb.values import XSD, decimal, read_number, value_of
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Cell = str | int | float | bool | None
 Value = list[str] | list[bool] | list[list[Cell]] | int | float | None
 
 
-def in_order(kb: Store, table: Table) -> Array:
-    """The rows by their sort keys. Ties go to the shorter id, so that `Order/9` precedes `Order/10`."""
-    offsets = kb.arrays["id_offsets"]
-    lengths = np.where(table.members < kb.literals, 0, offsets[table.members + 1] - offsets[table.members])
-    return np.lexsort((lengths, *reversed(table.order)))
+def in_order(kb: Store, table: Table, count: int | None = None) -> Array:
+    """The first rows by their sort keys. Ties go to the shorter id, so `Order/9` precedes `Order/10`."""
+    rows, keys, offsets = np.arange(len(table.members)), table.order[0], kb.arrays["id_offsets"]
+    if count and count < len(keys) and not np.isnan(last := np.partition(keys, count - 1)[count - 1]):
+        rows = np.flatnonzero(keys <= last)
+    members = table.members[rows]
+    lengths = np.where(members < kb.literals, 0, offsets[members + 1] - offsets[members])
+    return np.asarray(rows[np.lexsort((lengths, *(key[rows] for key in reversed(table.order))))[:count]])
 
 
 def _number(cell: float | None) -> Cell:
@@ -83,7 +91,9 @@ class Result:
         types = [t for t in sorted(sort.types) if kb.has_type(self.table.nodes[:100], t).all()]
         own = min(types, key=lambda t: len(kb.members(t)), default=None)
         own = kb.relation_node(sort.via) if own is None and sort.via is not None else own
-        return [column.name or ("answer" if own is None else in_words(kb.label(own))) for column in self.columns]
+        return [
+            column.name or ("answer" if own is None else in_words(kb.label(own))) for column in self.columns
+        ]
 
     @property
     def is_set(self) -> bool:
@@ -115,7 +125,17 @@ class Result:
 
     def rows(self, ids: bool = False, limit: int | None = None) -> list[list[Cell]]:
         """Labels, numbers, booleans and nulls; with `ids`, those in place of the labels."""
-        return list(map(list, zip(*(self._cells(column, ids, limit) for column in self.columns), strict=True)))
+        return list(
+            map(list, zip(*(self._cells(column, ids, limit) for column in self.columns), strict=True))
+        )
+
+    def frame(self) -> "DataFrame":
+        """The rows under their headings."""
+        try:
+            from pandas import DataFrame
+        except ImportError:
+            raise InputError("a DataFrame needs pandas: pip install pandas") from None
+        return DataFrame(self.rows(), columns=self.names)
 
     @property
     def labels(self) -> list[str] | None:

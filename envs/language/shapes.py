@@ -21,6 +21,10 @@ def nodes_of(entities: Entities) -> tuple[int, ...]:
     return entities if isinstance(entities, tuple) else (entities,)
 
 
+def backwards(path: Path) -> Path:
+    return tuple(relation ^ 1 if relation >= 0 else relation for relation in reversed(path))
+
+
 @dataclass(frozen=True, eq=False)
 class Sort:
     """What the members of a set, or the cells of a column, may be."""

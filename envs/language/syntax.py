@@ -91,7 +91,11 @@ def _argument(text: str, at: int) -> Token:
     parts = [_part(text, at)]
     while text[parts[-1].end] in "/|":
         parts.append(_part(text, parts[-1].end + 1))
-    return parts[0] if len(parts) == 1 else Token(text[at : parts[-1].end], at, parts[-1].end, parts=tuple(parts))
+    return (
+        parts[0]
+        if len(parts) == 1
+        else Token(text[at : parts[-1].end], at, parts[-1].end, parts=tuple(parts))
+    )
 
 
 def _split(token: Token, mark: str) -> list[Token]:
@@ -388,7 +392,11 @@ class Syntax:
         if arg.role is Role.WORD:
             return str(value)
         if isinstance(value, float | str):
-            return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value).removesuffix(".0")
+            return (
+                json.dumps(value, ensure_ascii=False)
+                if isinstance(value, str)
+                else repr(value).removesuffix(".0")
+            )
         if value == () or (arg.role is Role.TYPE and value == ANY):
             return "*"
         names = [kb.label, kb.id] if labels else [kb.id]
@@ -397,7 +405,9 @@ class Syntax:
             misread = len(steps) == 1 and bool(types) and self._reads_backwards(steps[0], types[0])
             signs = ["-" if step & 1 and step >= 0 else "+" * misread for step in steps]
             spellings = [
-                " / ".join(sign + quote(name(kb.relation_node(r))) for sign, r in zip(signs, steps, strict=True))
+                " / ".join(
+                    sign + quote(name(kb.relation_node(r))) for sign, r in zip(signs, steps, strict=True)
+                )
                 for name in names
             ]
         else:

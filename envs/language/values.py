@@ -249,7 +249,9 @@ class Values:
     def exact(self) -> Array:
         """Each cell's `Decimal`, or None."""
         pairs = zip(self.nodes.tolist(), self._valued.tolist(), strict=True)
-        return self._spread(np.array([self._exact(n) if valued else None for n, valued in pairs], object), None)
+        return self._spread(
+            np.array([self._exact(n) if valued else None for n, valued in pairs], object), None
+        )
 
     def part(self, unit: int) -> Array:
         """Each date's year or month, as it is written."""

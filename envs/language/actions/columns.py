@@ -55,8 +55,10 @@ def _shown(graph: Graph, table: Table, path: Path, name: str = "") -> Table:
     "Show",
     (PATH_OR_ITSELF,),
     ROWS,
-    lambda schema, top, path: top.but(columns=(*top.columns, schema.after(path[-1]) if path else top.members)),
-    "show their {0}",
+    lambda schema, top, path: top.but(
+        columns=(*top.columns, schema.after(path[-1]) if path else top.members)
+    ),
+    "show their [{0:s}] | show them",
 )
 def show(graph: Graph, top: Table, path: Path) -> Table:
     """Adds the column p, and `*` adds the members. Several values make several rows, and columns that start
@@ -70,7 +72,9 @@ def described(schema: Schema, top: Shape) -> list[Path]:
     for table in kb.tables:
         if kb.find(table.name) in top.members.types:
             onward = {
-                key.relation: f"{key.table}.{key.targets[0]}" for key in table.foreign_keys if len(key.targets) == 1
+                key.relation: f"{key.table}.{key.targets[0]}"
+                for key in table.foreign_keys
+                if len(key.targets) == 1
             }
             paths = []
             for name in (f"{table.name}.{column}" for column in table.columns):
@@ -101,7 +105,7 @@ def describe(graph: Graph, top: Table) -> Table:
     (Arg("unit", Role.WORD, dict.fromkeys(_PARTS, frozenset({Kind.DATE}))),),
     needs("a column of dates", lambda top: top.columns and not top.totals and top.subject.kind == Kind.DATE),
     lambda schema, top, unit: top.but(columns=(*top.columns[:-1], NUMBERS)),
-    "take its {0}",
+    "keep just its [{0}]",
 )
 def part(graph: Graph, top: Table, unit: str) -> Table:
     """The last column's dates become their year or month."""
@@ -114,7 +118,7 @@ def part(graph: Graph, top: Table, unit: str) -> Table:
     (PATH_OR_ITSELF, Arg("way", Role.WORD, dict.fromkeys(("ascending", "descending"), KINDS))),
     ROWS,
     lambda schema, top, path, way: top.using(path).but(Mark.SORTED, ordered=True),
-    "sort them by {0}, {1}",
+    "sort them by {0} ({1})",
 )
 def sort(graph: Graph, top: Table, path: Path, way: str) -> Table:
     """Orders the rows by p, ascending or descending: entities by their labels, and those without a p last.
@@ -138,10 +142,7 @@ def _place(number: float) -> int:
 @action("Top", (NUMBER,), SORTED, unchanged, "keep the first {0}")
 def first_rows(graph: Graph, top: Table, number: float) -> Table:
     """Keeps the first n rows. Ties go to the shorter id, then to the earlier one."""
-    count, keys = _place(number), top.order[0]
-    if count < len(keys) and not np.isnan(last := np.partition(keys, count - 1)[count - 1]):
-        top = top.take(np.flatnonzero(keys <= last))
-    return top.take(np.sort(in_order(graph.kb, top)[:count]))
+    return top.take(np.sort(in_order(graph.kb, top, _place(number))))
 
 
 @action("Nth", (NUMBER,), SORTED, unchanged, "keep those in place {0}")

@@ -86,7 +86,9 @@ def _against(values: Values | Computed, sign: str, others: Values | Computed, hi
     if isinstance(values, Values) and isinstance(others, Values):
         values.check_units(np.array([others.extreme(highest)], np.int32))
     if values.kind != others.kind and {values.kind, others.kind} != AMOUNTS:
-        raise ExecutionError(f"{values.kind.name.lower()}s cannot be compared with {others.kind.name.lower()}s")
+        raise ExecutionError(
+            f"{values.kind.name.lower()}s cannot be compared with {others.kind.name.lower()}s"
+        )
     return values.matching(sign, bound)
 
 
@@ -106,7 +108,9 @@ def meeting(graph: Graph, top: Table, path: Path, sign: str, x: Operand) -> Arra
         own = Column("", next((end for end in ends if len(end)), array_of(())), path[-1])
     else:
         own = top.subject.take(graph.holds(top.members, array_of(x)))
-    return reaching(graph, top, path, lambda column: _against(values_of(kb, column), sign, values_of(kb, own), True))
+    return reaching(
+        graph, top, path, lambda column: _against(values_of(kb, column), sign, values_of(kb, own), True)
+    )
 
 
 @action("Filter", CONDITION, ROWS, narrowed, "keep those whose {0} {1} {2}")
@@ -130,7 +134,7 @@ def or_filter(graph: Graph, top: Table, path: Path, sign: str, x: Operand) -> Ta
     return kept(earlier, path, mask | meeting(graph, earlier, path, sign, x))
 
 
-@action("Without", CONDITION, ROWS, narrowed, "drop those whose {0} {1} {2}")
+@action("Without", CONDITION, ROWS, narrowed, "leave out those whose {0} {1} {2}")
 def without(graph: Graph, top: Table, path: Path, sign: str, x: Operand) -> Table:
     """Drops the members that Filter would keep. Those without any p stay."""
     return kept(top, path, ~meeting(graph, top, path, sign, x))
@@ -163,13 +167,13 @@ def _having(graph: Graph, top: Table, path: Path) -> Array:
     return reaching(graph, top, path, is_there)
 
 
-@action("Has", (PATH,), ROWS, narrowed, "keep those that have some {0}")
+@action("Has", (PATH,), ROWS, narrowed, "keep those that have any {0:s}")
 def has(graph: Graph, top: Table, path: Path) -> Table:
     """Keeps the members from which p leads anywhere."""
     return kept(top, path, _having(graph, top, path))
 
 
-@action("Lacks", (PATH,), ROWS, narrowed, "keep those that have no {0}")
+@action("Lacks", (PATH,), ROWS, narrowed, "keep those that have no {0:s}")
 def lacks(graph: Graph, top: Table, path: Path) -> Table:
     """Keeps the members from which p leads nowhere."""
     return kept(top, path, ~_having(graph, top, path))
@@ -200,7 +204,7 @@ def lowest(graph: Graph, top: Table, path: Path) -> Table:
     (replace(PATH_OR_ITSELF, like=lambda operands, subject: operands[1].subject), SIGN),
     needs("a set, and above it a set, column or number", has_rows, is_comparable),
     lambda schema, top, other, path, sign: narrowed(schema, top, path),
-    "keep those of the set before whose {0} {1} that",
+    "of the former, keep those whose {0} {1} the latter",
 )
 def match(graph: Graph, top: Table, other: Table, path: Path, sign: str) -> Table:
     """Pops a result, and keeps the members below it with a p that stands in op to one of its values.
@@ -215,11 +219,17 @@ def match(graph: Graph, top: Table, other: Table, path: Path, sign: str) -> Tabl
         if sign not in EQUALITIES:
             return _against(values, sign, others, highest=sign.startswith("<"))
         if isinstance(values, Values) and isinstance(others, Values) and len(others.nodes) > MAX_COMPARED:
-            return np.asarray((graph.holds(column.cells, others.nodes) == (sign == "=")) & (column.cells != NULL))
-        constants = [constant_for(kind, sign, x) if isinstance(x, float | str) else x for x in others.constants()]
+            return np.asarray(
+                (graph.holds(column.cells, others.nodes) == (sign == "=")) & (column.cells != NULL)
+            )
+        constants = [
+            constant_for(kind, sign, x) if isinstance(x, float | str) else x for x in others.constants()
+        ]
         there = column.cells != NULL if column.holds_nodes else ~np.isnan(values.keys())
         masks = (values.matching(sign, x) for x in constants)
-        return np.asarray(reduce(np.logical_or if sign == "=" else np.logical_and, masks, there & (sign != "=")))
+        return np.asarray(
+            reduce(np.logical_or if sign == "=" else np.logical_and, masks, there & (sign != "="))
+        )
 
     return kept(top, path, reaching(graph, top, path, test))
 

@@ -22,7 +22,7 @@ from metakbqa.envs.language.definitions import (
     unchanged,
 )
 from metakbqa.envs.language.graph import Graph, array_of, grouped
-from metakbqa.envs.language.shapes import NUMBERS, Entities, Mark, Path, Schema, Shape, Sort
+from metakbqa.envs.language.shapes import NUMBERS, Entities, Mark, Path, Schema, Shape
 from metakbqa.envs.language.tables import NULL, Column, ExecutionError, Groups, Table, renumber, union
 from metakbqa.envs.language.values import OPERATORS, Values, sums
 from metakbqa.kb.arrays import Array, distinct
@@ -63,7 +63,7 @@ def _counted(schema: Schema, *given: Shape | int) -> Shape:
     (replace(TYPE, symbol="t1"), RELATION, replace(TYPE, symbol="t2")),
     Needs("nothing", lambda stack: int(bool(stack) and stack[-1].mark is Mark.COUNTED)),
     _counted,
-    "for each {0}, gather each {2} that it leads to by {1}",
+    "for each {0}, gather the {2:s} linked to it by {1}",
 )
 def select_all(graph: Graph, *given: Table | int) -> Table:
     """Pushes each entity of type t1 that has any r edge, with the group of its r neighbours of type t2.
@@ -73,10 +73,6 @@ def select_all(graph: Graph, *given: Table | int) -> Table:
         return table
     keys = union(earlier.members, table.members)
     return _keyed(keys, grouped(keys, union(_pairs(earlier), _pairs(table))))
-
-
-def _regrouped(top: Shape) -> Sort:
-    return top.items if top.items and top.mark is Mark.GROUPED else top.members
 
 
 def _grouped(schema: Schema, top: Shape, path: Path) -> Shape:
@@ -92,7 +88,13 @@ def _distinct_pairs(rows: Array, ends: Array) -> tuple[Array, Array]:
     return pairs >> 32, pairs.astype(np.int32)
 
 
-@action("Group", (replace(PATH_OR_ITSELF, start=_regrouped),), ROWS, _grouped, "group them by {0}")
+@action(
+    "Group",
+    (replace(PATH_OR_ITSELF, moves=True, from_items=lambda top: top.mark is Mark.GROUPED),),
+    ROWS,
+    _grouped,
+    "group them by {0}",
+)
 def group(graph: Graph, top: Table, path: Path) -> Table:
     """The set becomes each distinct p, with the group of the members that have it. A second Group right after
     it splits those groups further."""
@@ -125,7 +127,7 @@ def group(graph: Graph, top: Table, path: Path) -> Table:
     (replace(PATH, like=lambda operands, subject: operands[1].members),),
     TWO_SETS,
     lambda schema, top, other, path: Shape(top.members, other.members),
-    "for each of the set before, gather those of these that are its {0}",
+    "for each of the former, gather those of the latter that are its {0:s}",
 )
 def collect(graph: Graph, top: Table, other: Table, path: Path) -> Table:
     """Pops a set, and gives each member below it the group of those that it reaches by p, which may be empty."""
@@ -159,10 +161,10 @@ def _per(schema: Schema, top: Shape, path: Path, function: str) -> Shape:
 
 @action(
     "Per",
-    (replace(PATH_OR_ITSELF, start=lambda top: top.items or top.members), Arg("f", Role.WORD, AGGREGATES)),
+    (replace(PATH_OR_ITSELF, from_items=lambda top: bool(top.items)), Arg("f", Role.WORD, AGGREGATES)),
     ROWS,
     _per,
-    "for each, work out the {1} of its {0}",
+    "work out the [{1} of {0:s}] for each | work out the [{1}] for each",
 )
 def per(graph: Graph, top: Table, path: Path, function: str) -> Table:
     """Adds a column: for each member the count, sum, average, min or max of what p leads to from its group,
@@ -205,7 +207,9 @@ def compare(graph: Graph, top: Table, sign: str, x: Entities | float) -> Table:
     if sign != "~":
         return top.take(OPERATORS[sign](counts, number))
     size, gaps = len(counts), np.abs(counts - number)
-    variance = size * int(counts @ counts) - int(counts.sum()) ** 2  # times the squared size: an exact integer
+    variance = (
+        size * int(counts @ counts) - int(counts.sum()) ** 2
+    )  # times the squared size: an exact integer
     if number % 1 or not variance:
         return top.take(gaps * size < math.sqrt(variance))
     return top.take(gaps <= math.isqrt(variance - 1) // size)

@@ -1,5 +1,7 @@
 """Actions that start a set, move it along relations, or combine two."""
 
+from dataclasses import replace
+
 from metakbqa.envs.language.definitions import (
     ENTITY,
     NO_OPERAND,
@@ -21,7 +23,7 @@ from metakbqa.kb.store import ANY
 STEP = (ENTITY, RELATION, TYPE)
 
 
-@action("All", (TYPE,), NO_OPERAND, lambda schema, t: Shape(schema.of_type(t)), "take every {0}")
+@action("All", (TYPE,), NO_OPERAND, lambda schema, t: Shape(schema.of_type(t)), "take all {0:s}")
 def everything(graph: Graph, type_: int) -> Table:
     """Pushes all entities of type t."""
     return Table(graph.kb.members(type_))
@@ -38,7 +40,7 @@ def find(graph: Graph, entities: Entities) -> Table:
     STEP,
     NO_OPERAND,
     lambda schema, e, r, t: Shape(schema.reached(r, t)),
-    "take each {2} that {0} leads to by {1}",
+    "take the {2:s} linked to {0} by {1}",
 )
 def select(graph: Graph, entities: Entities, relation: int, type_: int) -> Table:
     """Pushes the entities of type t reached from e by r."""
@@ -50,20 +52,20 @@ def select(graph: Graph, entities: Entities, relation: int, type_: int) -> Table
     STEP,
     SET,
     lambda schema, top, e, r, t: Shape(top.members | schema.reached(r, t)),
-    "add each {2} that {0} leads to by {1}",
+    "add the {2:s} linked to {0} by {1}",
 )
 def unite(graph: Graph, top: Table, entities: Entities, relation: int, type_: int) -> Table:
     """Adds what that Select gives."""
     return Table(union(top.nodes, graph.select(entities, relation, type_)))
 
 
-@action("Inter", STEP, SET, unchanged, "keep those that {0} leads to by {1}")
+@action("Inter", STEP, SET, unchanged, "keep those linked to {0} by {1}")
 def intersect(graph: Graph, top: Table, entities: Entities, relation: int, type_: int) -> Table:
     """Keeps only what that Select gives."""
     return top.take(graph.holds(top.members, graph.select(entities, relation, type_)))
 
 
-@action("Diff", STEP, SET, unchanged, "drop those that {0} leads to by {1}")
+@action("Diff", STEP, SET, unchanged, "leave out those linked to {0} by {1}")
 def subtract(graph: Graph, top: Table, entities: Entities, relation: int, type_: int) -> Table:
     """Removes what that Select gives."""
     return top.take(~graph.holds(top.members, graph.select(entities, relation, type_)))
@@ -73,7 +75,13 @@ def _followed(schema: Schema, top: Shape, path: Path, type_: int) -> Shape:
     return Shape(schema.end(top, path) if type_ == ANY else schema.of_type(type_))
 
 
-@action("Follow", (PATH_OR_ITSELF, TYPE), ROWS, _followed, "go to their {0}, and keep each {1}")
+@action(
+    "Follow",
+    (replace(PATH_OR_ITSELF, moves=True), TYPE),
+    ROWS,
+    _followed,
+    "go to their {0:s} ({1:s} only) | go to their {0:s} | keep the {1:s} | take each once",
+)
 def follow(graph: Graph, top: Table, path: Path, type_: int) -> Table:
     """The set becomes whatever of type t is reached by p from any member. With `*` it is the members
     themselves that are of type t."""
@@ -85,25 +93,25 @@ def follow(graph: Graph, top: Table, path: Path, type_: int) -> Table:
     return Table(graph.typed(distinct(cells[cells != NULL]), type_))
 
 
-@action("Except", (ENTITY,), ROWS, unchanged, "drop {0}")
+@action("Except", (ENTITY,), ROWS, unchanged, "leave out {0}")
 def drop(graph: Graph, top: Table, entities: Entities) -> Table:
     """Drops e."""
     return top.take(~graph.holds(top.members, array_of(entities)))
 
 
-@action("And", (), TWO_SETS, unchanged, "keep those that are in both sets")
+@action("And", (), TWO_SETS, unchanged, "keep those that are in both lists")
 def both(graph: Graph, first: Table, second: Table) -> Table:
     """The members of the lower set that the top one has too."""
     return first.take(graph.holds(first.members, second.nodes))
 
 
-@action("Or", (), TWO_SETS, lambda schema, a, b: Shape(a.members | b.members), "join the two sets")
+@action("Or", (), TWO_SETS, lambda schema, a, b: Shape(a.members | b.members), "put the two lists together")
 def either(graph: Graph, first: Table, second: Table) -> Table:
     """The members of either set."""
     return Table(union(first.nodes, second.nodes))
 
 
-@action("Minus", (), TWO_SETS, unchanged, "drop these from the set before")
+@action("Minus", (), TWO_SETS, unchanged, "leave the latter out of the former")
 def minus(graph: Graph, first: Table, second: Table) -> Table:
     """The members of the lower set that the top one lacks."""
     return first.take(~graph.holds(first.members, second.nodes))

@@ -77,7 +77,9 @@ def average(graph: Graph, top: Table, path: Path) -> Table:
     """Adds to the answer the mean of the members' p, or no value if they have none."""
     column = _summed(graph, top, path)
     whole, size = _total(graph, column)
-    return _with(top, total(f"average {column.name}".strip(), plain(EXACT.divide(whole, size)) if size else None))
+    return _with(
+        top, total(f"average {column.name}".strip(), plain(EXACT.divide(whole, size)) if size else None)
+    )
 
 
 def _with_extreme(schema: Schema, top: Shape, path: Path) -> Shape:
@@ -114,7 +116,7 @@ def check(graph: Graph, top: Table, entities: Entities) -> Table:
     return _with(top, total(name, bool(graph.holds(nodes, top.nodes).any())))
 
 
-@action("Any", (), MEMBERS, with_total(TRUTHS), "say whether there is any")
+@action("Any", (), MEMBERS, with_total(TRUTHS), "say whether there are any")
 def anything(graph: Graph, top: Table) -> Table:
     """Adds to the answer whether the set has a member."""
     return _with(top, total("any", len(top.members) > 0))
@@ -168,10 +170,16 @@ def _computed(graph: Graph, left: Column, right: Column, sign: str) -> list[int 
 
 @action(
     "Calculate",
-    (Arg("op", Role.WORD, dict.fromkeys(ARITHMETIC, frozenset({Kind.NUMBER})) | dict.fromkeys(OPERATORS, KINDS)),),
+    (
+        Arg(
+            "op",
+            Role.WORD,
+            dict.fromkeys(ARITHMETIC, frozenset({Kind.NUMBER})) | dict.fromkeys(OPERATORS, KINDS),
+        ),
+    ),
     Needs("two numbers or two columns of one kind", _operands),
     _calculated,
-    "work out the first {0} the second",
+    "work out the [result]: the first {0} the second",
 )
 def calculate(graph: Graph, top: Table, *rest: Any) -> Table:
     """Replaces the last two numbers or columns, or a column and the number above it, by their +, -, * or /,
