@@ -1,0 +1,1 @@
+"""Turns the gold queries of public data sets into programs."""
