@@ -3,7 +3,7 @@ types:
   decommissioned server: {of: server, also: [is decommissioned, retired machine]}
   rack: {names: [R12, R7, A04, B19, cage 2], unnamed: 5, also: [cabinet, enclosure]}
   site: {names: [Dublin, Frankfurt, Phoenix, Singapore], also: [data centre, facility]}
-  service: {names: [billing, auth, search api, Mailer, checkout, Metrics], unnamed: 12, also: [application, app]}
+  service: {names: [billing, auth, search api, Mailer, checkout, Metrics], unnamed: 28, also: [application, app]}
   critical service: {of: service, also: [is critical, mission-critical application]}
   engineer: {names: [Lena Fox, Raj Iyer, Tomek Bak, Uma Diaz], unnamed: 6, also: [technician, admin]}
 relations:
