@@ -1,118 +1,175 @@
 """Words questions over any KB from its own labels, and answers them with the executor."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 from metakbqa.data import cqa
-from metakbqa.data.phrasing import Phrasing
-from metakbqa.data.question import Question, write_questions
+from metakbqa.data.generation.clauses import Worded
+from metakbqa.data.generation.cqa_shapes import Shapes
+from metakbqa.data.generation.groups import Groups
+from metakbqa.data.generation.phrasing import Phrasing
+from metakbqa.data.generation.requests import Requests
+from metakbqa.data.generation.sampling import NoLuck, Sampler, need
+from metakbqa.data.question import Ids, Question, write_questions
 from metakbqa.data.records import read_answer
-from metakbqa.data.sampling import NoLuck, Sampler
-from metakbqa.data.templates import Worded
-from metakbqa.data.value_templates import ValueTemplates
-from metakbqa.envs import actions
-from metakbqa.envs.actions import Arg, Program
-from metakbqa.envs.executor import execute, value
-from metakbqa.envs.graph import Graph
-from metakbqa.envs.state import Phase
+from metakbqa.envs.grammar import is_legal
+from metakbqa.envs.language.definitions import Action, Program, Role
+from metakbqa.envs.language.executor import execute
+from metakbqa.envs.language.graph import Graph
 from metakbqa.kb.atomic import atomic_folder
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.opening import Source, open_kb
 from metakbqa.kb.store import ANY, Store
 
-MULTI_HOP, VALUES = "Multi-hop", "Values"
-MAX_ANSWER = 3_000  # entities
-_TRIES = 30
-_OPENINGS = (
-    "do you know",
-    "can you tell me",
-    "I wonder",
-    "I'd like to know",
-    "please tell me",
-    "hey,",
-    "quick question:",
-)
-_CLOSINGS = (" please", " exactly", " these days", " right now", " again", " officially")
+MULTI_HOP, CONDITIONS, VALUES, GROUPS = "Multi-hop", "Conditions", "Values", "Groups"
+MAX_ANSWER = 1_000  # rows
+_LONG_ANSWER = 50  # rows. The longer an answer is past this, the likelier it is drawn again.
+_EMPTY = 0.15  # the share of empty answers that are kept
+_MAX_WORDS = 36
+_TRIES, _PATIENCE = 40, 4  # for one question; failures in a row after which a kind is given up
+_OPENINGS = ("do you know", "can you tell me", "I wonder", "I'd like to know", "tell me", "quick question:")
+_POLITE = ("please", "can you", "could you", "could you please")
+_ORDER = re.compile("(?:list|show|give|find|tell|return|get|count) ")
 
 
-def _kinds(make: ValueTemplates) -> list[tuple[str, float, Callable[[], Worded]]]:
-    """Each kind's category and share."""
+class _Kind(NamedTuple):
+    category: str
+    share: float
+    make: Callable[[], Worded]
+
+
+def _kinds(ask: Requests) -> list[_Kind]:
+    shapes, groups = Shapes(ask), Groups(ask)
     return [
-        (cqa.SIMPLE, 24, make.simple),
-        (cqa.SIMPLE, 1, make.everything),
-        (cqa.LOGICAL, 11, make.logical),
-        (cqa.VERIFICATION, 8, make.verification),
-        (cqa.QUANTITATIVE, 6, make.quantitative),
-        (cqa.COMPARATIVE, 3, make.comparative),
-        (cqa.QUANTITATIVE_COUNT, 5, partial(make.simple, count=True)),
-        (cqa.QUANTITATIVE_COUNT, 3, partial(make.logical, count=True)),
-        (cqa.QUANTITATIVE_COUNT, 2, partial(make.quantitative, count=True)),
-        (cqa.COMPARATIVE_COUNT, 2, partial(make.comparative, count=True)),
-        (MULTI_HOP, 13, make.multi_hop),
-        (MULTI_HOP, 1.5, make.within),
-        (VALUES, 7, make.read_value),
-        (VALUES, 8, make.rank),
-        (VALUES, 6, make.threshold),
-        (VALUES, 2, make.aggregate),
+        _Kind(cqa.SIMPLE, 12, shapes.simple),
+        _Kind(cqa.LOGICAL, 6, shapes.logical),
+        _Kind(cqa.LOGICAL, 0.7, shapes.two_types),
+        _Kind(cqa.VERIFICATION, 5, shapes.verification),
+        _Kind(cqa.QUANTITATIVE, 4, shapes.quantitative),
+        _Kind(cqa.COMPARATIVE, 3, shapes.comparative),
+        _Kind(cqa.QUANTITATIVE_COUNT, 3, partial(shapes.simple, count=True)),
+        _Kind(cqa.QUANTITATIVE_COUNT, 2, partial(shapes.logical, count=True)),
+        _Kind(cqa.QUANTITATIVE_COUNT, 0.7, partial(shapes.two_types, count=True)),
+        _Kind(cqa.QUANTITATIVE_COUNT, 1.6, partial(shapes.quantitative, count=True)),
+        _Kind(cqa.COMPARATIVE_COUNT, 2, partial(shapes.comparative, count=True)),
+        _Kind(CONDITIONS, 15, ask.members),
+        _Kind(CONDITIONS, 5, ask.count),
+        _Kind(CONDITIONS, 3, ask.whether),
+        _Kind(MULTI_HOP, 4.5, ask.chained),
+        _Kind(MULTI_HOP, 3, ask.reached),
+        _Kind(VALUES, 8, ask.columns),
+        _Kind(VALUES, 5, ask.value),
+        _Kind(VALUES, 4.5, ask.totals),
+        _Kind(VALUES, 1.7, ask.different),
+        _Kind(VALUES, 2, ask.ordered),
+        _Kind(VALUES, 1.5, ask.of_two),
+        _Kind(VALUES, 0.3, ask.description),
+        _Kind(GROUPS, 2.7, groups.per_value),
+        _Kind(GROUPS, 2.3, groups.best_value),
+        _Kind(GROUPS, 1.5, groups.per_member),
     ]
 
 
-def _annotations(
-    kb: Store, program: Program
-) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...], tuple[float, ...]]:
-    """Each element once for each role that it plays, sorted, so that the order tells nothing."""
-    entities, relations, types, numbers = set(), [], [], []
-    for definition, args in program:
-        continues = definition in (actions.unite, actions.intersect, actions.subtract)
-        for kind, arg in zip(definition.args, args, strict=True):
-            if kind in (Arg.RELATION, Arg.ATTRIBUTE):
-                name = kb.id(kb.relation_node(arg))
-                relations += [name] * (not continues or name not in relations)
-            elif kind is Arg.TYPE:
-                types += [kb.id(arg)] * (arg != ANY and not continues)
-            elif isinstance(arg, float):
-                numbers.append(float(arg))
-            elif isinstance(arg, int):
-                entities.add(kb.id(arg))
-    return tuple(sorted(entities)), tuple(sorted(relations)), tuple(sorted(types)), tuple(numbers)
+def _annotations(kb: Store, program: Program) -> tuple[Ids, Ids, Ids, tuple[float, ...]]:
+    """Each element once, and a type once for each role. They are sorted, so the order tells nothing."""
+    entities, relations, types, numbers = set[int](), set[int](), set[tuple[str, int]](), list[float]()
+    for action in program:
+        relations.update(map(kb.relation_node, action.relations))
+        for arg, value in zip(action.definition.args, action.args, strict=True):
+            if arg.role is Role.TYPE:
+                types.add((arg.symbol, value))
+            elif isinstance(value, float):
+                numbers.append(value)
+            elif isinstance(value, int) and arg.role is not Role.RELATION:
+                entities.add(value)
+    return (
+        tuple(sorted(map(kb.id, entities))),
+        tuple(sorted(map(kb.id, relations))),
+        tuple(sorted(kb.id(type_) for _, type_ in types if type_ != ANY)),
+        tuple(sorted(numbers)),
+    )
 
 
-def _polished(text: str, random: Random) -> str:
-    if random.random() < 0.06 and text.startswith(("wh", "how")):
-        text = f"{random.choice(_OPENINGS)} {text}"
-    elif random.random() < 0.04:
-        text = text[:-1] + random.choice(_CLOSINGS) + text[-1]
-    text = re.sub(r"\ba (?=[aeio])", "an ", re.sub(r" +(?=[ ?.]|$)", "", text))
-    return text[0].upper() + text[1:]
+def _forward(draw: Sampler, action: Action) -> Action:
+    """Both directions of a symmetric relation are worded, but only the forward one is written."""
+
+    def turned(relation: int) -> int:
+        return relation ^ 1 if relation & 1 and draw.is_symmetric(relation) else relation
+
+    args = (
+        turned(value)
+        if arg.role is Role.RELATION
+        else tuple(map(turned, value))
+        if arg.role is Role.PATH
+        else value
+        for arg, value in zip(action.definition.args, action.args, strict=True)
+    )
+    return Action(action.definition, tuple(args))
+
+
+def _polished(text: str, draw: Sampler) -> str:
+    """In one of the registers that people type in."""
+    text = re.sub(r"a (?=[aeio]|u[^nst])(?!one|eu)", "an ", re.sub(r" +(?=[ ?,]|\.?$)", "", text.strip()))
+    if text.startswith(("which", "how many")) and draw.chance(0.04):
+        text = f"{draw.one(_OPENINGS)} {text}"
+    elif _ORDER.match(text) and draw.chance(0.1):
+        text = f"{draw.one(_POLITE)} {text}"
+    if draw.chance(0.3):
+        return text.removesuffix("?").removesuffix(".").lower()
+    return text[0].upper() + text[1:] if draw.chance(0.85) else text
+
+
+def _attempt(draw: Sampler, kind: _Kind, found: dict[str, tuple[Question, Program]]) -> None:
+    """Adds one question, or raises."""
+    graph, (text, program) = draw.graph, kind.make()
+    text = _polished(text, draw)
+    key = text.lower().rstrip("?.")
+    need(key not in found and text.count(" ") < _MAX_WORDS)
+    program = tuple(_forward(draw, action) for action in program)
+    result = execute(graph, program)
+    size = len(result)
+    need(size <= MAX_ANSWER and draw.chance(_LONG_ANSWER / size if size else _EMPTY))
+    need(
+        not result.is_set or all(n < graph.kb.literals or draw.is_thing(n) for n in result.nodes[:5].tolist())
+    )
+    answer = read_answer(result.value, "")
+    need(answer is not None and (answer != 0 or draw.chance(_EMPTY)) and is_legal(graph, program))
+    ordered = result.table.shape.ordered and size > 1 and not result.table.totals
+    annotations = _annotations(graph.kb, program)
+    question = Question(text, answer, f"generated-{len(found)}", *annotations, kind.category, ordered=ordered)
+    found[key] = question, program
+
+
+def worded(graph: Graph, count: int, seed: int) -> list[tuple[Question, Program]]:
+    """Up to `count` different questions with their programs: fewer if the KB is too small for so many."""
+    draw = Sampler(graph, random := Random(seed))
+    kinds, failures = _kinds(Requests(Phrasing(draw))), Counter[_Kind]()
+    found: dict[str, tuple[Question, Program]] = {}
+    while kinds and len(found) < count:
+        (kind,) = random.choices(kinds, [kind.share for kind in kinds])
+        failures[kind] += 1
+        for _ in range(_TRIES):
+            with suppress(NoLuck, InputError):  # such as values that cannot be put in order
+                _attempt(draw, kind, found)
+                failures[kind] = 0
+                break
+        if failures[kind] >= _PATIENCE:
+            kinds.remove(kind)
+    return list(found.values())
 
 
 def generate(source: Source = None, count: int = 9_600, seed: int = 0) -> list[Question]:
-    """Up to `count` different questions: fewer if the KB is too small for so many."""
-    kb = open_kb(source)
-    random, graph = Random(seed), Graph(kb)
-    kinds = _kinds(ValueTemplates(Sampler(graph, random), Phrasing(kb, random)))
-    shares = [share for _, share, _ in kinds]
-    questions: dict[str, Question] = {}
-    for _ in range(2 * count):
-        category, _, make = random.choices(kinds, shares)[0]
-        for _ in range(_TRIES if len(questions) < count else 0):
-            with suppress(NoLuck, InputError):  # such as a label too long for a question
-                text, program = make()
-                text, state = _polished(text, random), execute(graph, program)
-                if state.phase is Phase.SET and len(state.members) > MAX_ANSWER:
-                    continue
-                if (answer := read_answer(value(kb, state), "")) is not None and text not in questions:
-                    questions[text] = Question(
-                        text, answer, f"generated-{len(questions)}", *_annotations(kb, program), category
-                    )
-                    break
+    """The questions of `worded`, over a KB that is opened for them."""
+    questions = [question for question, _ in worded(Graph(open_kb(source)), count, seed)]
     if not questions:
         raise InputError("the KB has no facts that a question could be worded from")
-    return list(questions.values())
+    return questions
 
 
 def write_splits(questions: list[Question], out: Path) -> dict[str, int]:
