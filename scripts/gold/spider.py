@@ -15,9 +15,13 @@ from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.language.syntax import Syntax
 from metakbqa.envs.rewards import Gold
 from metakbqa.kb.opening import cache_folder, open_kb
+from scripts.gold.sql_outputs import ONLY_BARE
+from scripts.gold.sql_paths import CROSSED
+from scripts.gold.sql_quirks import QUIRKS
 from scripts.gold.sql_verdicts import RIGHT, Judge
 
 SPLITS = ("train", "dev")
+GOLD_QUIRKS = QUIRKS | {CROSSED, ONLY_BARE}
 
 
 class SpiderExample(NamedTuple):
@@ -61,12 +65,41 @@ def examples(data: Path, split: str) -> Iterator[SpiderExample]:
     return (example(data, record) for record in records(data, split))
 
 
+def _report(data: Path, split: str, shown: str | None) -> None:
+    verdicts, cut, programs = Counter[str](), 0, 0
+    for record in records(data, split):
+        db, graph, question, gold, program, verdict = example(data, record)
+        verdicts[verdict] += 1
+        programs += program is not None
+        if verdict != RIGHT and program:
+            cut += _judge(data, db).is_right_when_cut(question, record["sql"], gold)
+        if shown and shown in verdict:
+            text = Syntax(graph).format(program, labels=True) if program else "no program"
+            print(f"{record['id']} ({db}): {verdict}", question, record["sql"], text, sep="\n    ")
+
+    def line(name: str, count: int) -> None:
+        print(f"{count:7,} {count / verdicts.total():6.1%}  {name}")
+
+    print(f"{split}: {verdicts.total():,} questions")
+    line("have a program", programs)
+    line(RIGHT, verdicts[RIGHT])
+    line(f"right, with the {cut} that need Sort Top(1) for LIMIT 1", verdicts[RIGHT] + cut)
+    for title, is_quirk in (("quirks of the gold", True), ("other causes", False)):
+        causes = [(c, n) for c, n in verdicts.most_common() if c != RIGHT and (c in GOLD_QUIRKS) == is_quirk]
+        line(title, sum(count for _, count in causes))
+        for cause, count in causes:
+            line(f"  {cause}", count)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds spider.zip")
+    parser.add_argument("--show", metavar="CAUSE", help="print the questions whose verdict contains this")
     args = parser.parse_args()
+    if not (args.data / "spider.zip").is_file():
+        parser.error(f"{args.data} holds no spider.zip")
     for split in SPLITS:
-        print(Counter(e.verdict for e in examples(args.data, split)).most_common())
+        _report(args.data, split, args.show)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
 """Translates a query into a program, in the forms of `scripts/base/forms.md`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from metakbqa.envs.language.definitions import Action, Program, Role
+from metakbqa.envs.language.definitions import Program
 from metakbqa.envs.language.shapes import Path
 from scripts.gold.sql_conditions import (
     along,
@@ -17,8 +17,10 @@ from scripts.gold.sql_conditions import (
     negation,
     swapped_by_mention,
 )
+from scripts.gold.sql_joins import with_subqueries
 from scripts.gold.sql_outputs import View, followed, outputs, ranking, shown, view_of
 from scripts.gold.sql_paths import Database, Root, is_single, root_of
+from scripts.gold.sql_polish import polished
 from scripts.gold.sql_query import (
     Aggregate,
     Clause,
@@ -33,6 +35,14 @@ from scripts.gold.sql_query import (
 )
 from scripts.gold.sql_roots import choose_root, is_separable, unreached
 from scripts.gold.sql_steps import Context, Variant, step
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One that is not faithful says the same only on some data, so it must give the gold answer."""
+
+    program: Program
+    is_faithful: bool
 
 
 @dataclass(frozen=True)
@@ -116,6 +126,9 @@ def _tests(context: Context, root: Root, select: Select) -> Program:
             extremes.append(extreme)
         else:
             tests.append(names[clause] if clause in names else _clause(view, clause))
+    tests += [
+        step("FilterBy", root.path(a), "=", root.path(b)) for a, b in select.joins if not root.follows(a, b)
+    ]
     for path in unreached(context, root, select):
         if context.tries(Variant.JOINED) or not is_single(path):
             tests.append(step("Has", path))
@@ -132,24 +145,27 @@ def _rows(context: Context, root: Root, select: Select) -> tuple[Program, View]:
     return start + view.grouping + having + ranking(view, select), view
 
 
+def _shared(left: Program, right: Program) -> int:
+    """How many actions both start with, in whole clauses. They are said once."""
+    count = next((at for at in range(len(right)) if left[at : at + 1] != right[at : at + 1]), 0)
+    following = (*left[count : count + 1], right[count])
+    return 0 if any(action.definition.name == "OrFilter" for action in following) else count
+
+
 def _combined(query: Compound, left: Members, right: Members) -> Program:
-    if right.tests:
-        # Conditions that both sides have are said once.
-        shared = next(
-            (
-                at
-                for at in range(len(right.tests))
-                if left.program[1:][at : at + 1] != right.tests[at : at + 1]
-            ),
-            0,
-        )
-        shared *= right.tests[shared].definition.name != "OrFilter"
-        own, tests = left.program[1 + shared :], right.tests[shared:]
-        if left.tests is not None and query.action == "And":
+    if left.tests is not None and right.tests:
+        shared = _shared(left.tests, right.tests)
+        own, tests = left.tests[shared:], right.tests[shared:]
+        if query.action == "And":
             return left.program + tests
-        if left.tests is not None and query.action == "Minus" and (opposite := negation(tests)):
+        if query.action == "Minus" and (opposite := negation(tests)):
             return left.program + opposite
-        if query.action == "Or" and is_one_clause(own) and (wider := either(own, tests)):
+        if (
+            query.action == "Or"
+            and is_one_clause(own)
+            and is_one_clause(tests)
+            and (wider := either(own, tests))
+        ):
             return left.program[: 1 + shared] + wider
     if query.action == "And" and left.tests == ():
         return right.program
@@ -222,60 +238,19 @@ def _program(context: Context, query: Query) -> Program:
     return _values(context, query)
 
 
-def _is_named(action: Action, name: str) -> bool:
-    """Whether it compares the members themselves with an entity."""
-    return (
-        action.definition.name == name
-        and action.args[:2] == ((), "=")
-        and isinstance(action.args[2], int | tuple)
-    )
-
-
-def _found(program: Sequence[Action]) -> Program:
-    """With `Find` and `Except` for the conditions that name the members themselves."""
-    done: list[Action] = []
-    start, at = None, 0  # the last `All`, while only plain conditions have followed it
-    while at < len(program):
-        end = next(
-            (n for n in range(at + 1, len(program)) if program[n].definition.name != "OrFilter"), len(program)
-        )
-        first, *others = clause = program[at:end]
-        if start is not None and _is_named(first, "Filter") and all(_is_named(a, "OrFilter") for a in others):
-            found = (step("Find", other.args[2]) + step("Or") for other in others)
-            done[start : start + 1], start = sum(found, step("Find", first.args[2])), None
-        elif _is_named(first, "Without") and not others:
-            done += step("Except", first.args[2])
-        else:
-            start = len(done) if first.definition.name == "All" else start if is_plain((first,)) else None
-            done += clause
-        at = end
-    return tuple(done)
-
-
-def translate(context: Context, query: Query) -> Program:
-    return tuple(
-        action._replace(
-            args=tuple(
-                context.db.shortened(value) if arg.role is Role.PATH else value
-                for arg, value in zip(action.definition.args, action.args, strict=True)
-            )
-        )
-        for action in _found(_program(context, query))
-    )
-
-
-def candidates(db: Database, question: str, query: Query, cut: bool = False) -> Iterator[Program]:
+def candidates(db: Database, question: str, query: Query, cut: bool = False) -> Iterator[Candidate]:
     """The canonical form, then its variants. With `cut`, LIMIT 1 is `Sort Top(1)`."""
-    seen, errors = set[Program](), []
+    seen, errors, query = dict[Program, bool](), [], with_subqueries(db, query)
     variants = [variant for variant in Variant if variant is not Variant.CUT]
     for chosen in (chosen for size in range(3) for chosen in combinations(variants, size)):
         try:
-            program = translate(Context(db, question, frozenset(chosen + (Variant.CUT,) * cut)), query)
+            context = Context(db, question, frozenset(chosen + (Variant.CUT,) * cut))
+            program = polished(db, _program(context, query))
         except UntranslatableError as error:
             errors.append(error)
             continue
         if program not in seen:
-            seen.add(program)
-            yield program
-    if not seen:
+            seen[program] = Variant.SPLIT not in chosen
+            yield Candidate(program, seen[program])
+    if not any(seen.values()):
         raise errors[0]

@@ -49,7 +49,8 @@ def compared(context: Context, path: Path, condition: Condition) -> Program:
     """A condition whose operands are constants."""
     db, sign, negated = context.db, condition.sign, condition.negated
     texts = [operand for operand in condition.operands if isinstance(operand, str)]
-    if sign == "null":
+    is_null = sign == "=" and texts == ["null"] and bool(path) and "null" not in db.spellings(path[-1])
+    if sign == "null" or is_null:
         return step("Has" if negated else "Lacks", path)
     if len(texts) < len(condition.operands) or (sign == "between" and negated):
         raise UntranslatableError("an unknown condition")
@@ -60,6 +61,8 @@ def compared(context: Context, path: Path, condition: Condition) -> Program:
         sign, text = _PATTERNS[text.startswith("%"), text.endswith("%")], text.strip("%")
         if "%" in text or not text:
             raise UntranslatableError("a pattern with a gap")
+        if path and db.kb.value_kind(path[-1]) == Kind.DATE and not re.fullmatch(r"[\d-]+", text):
+            raise UntranslatableError("a pattern for dates that the import respells")
         if sign != "=":
             return step("Without" if negated else "Filter", path, sign, text)
     value: Entities | float | str = _constant(db, path, text)
@@ -146,7 +149,7 @@ def negation(tests: Program) -> Program | None:
 
 
 def either(left: Program, right: Program) -> Program | None:
-    """`left` must end in the one condition that is widened."""
+    """Each must be one clause."""
     for first, second in ((left, right), (right, left)):
         if is_one_clause(second) and second[0].definition.name == "Filter":
             return first + _renamed(second[0], "OrFilter") + second[1:]

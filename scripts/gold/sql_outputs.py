@@ -21,10 +21,12 @@ from scripts.gold.sql_query import (
 )
 from scripts.gold.sql_steps import Context, Variant, step
 
+ONLY_BARE = "only bare columns of groups are selected"
+
 
 @dataclass(frozen=True)
 class View:
-    """What a program's members are: the root's rows, what `via` leads to from them, or the values of `keys`."""
+    """A program's members: the root's rows, what `via` leads to from them, or the values of `keys`."""
 
     context: Context
     root: Root
@@ -98,6 +100,10 @@ def view_of(context: Context, root: Root, select: Select) -> View:
     terms = (*select.outputs, *(term for term, _ in select.order))
     bare = [path for term in terms if isinstance(term, Column) and (path := root.path(term)) not in keys]
     via = min((key[:-1] for key in keys), key=len)
+    own = root.routes[select.group[0].alias]
+    is_key = context.db.tables[select.group[0].table].key == tuple(key.name for key in select.group)
+    if is_key and own and via[: len(own)] == own and any(path[: len(via)] != via for path in bare):
+        return View(context, root, own)  # its key is a foreign key too, which leads past the bare columns
     if via and all(key[: len(via)] == via for key in keys):
         is_entity = context.db.identifies(key[-1] for key in keys if key[:-1] == via)
         is_entity |= bool(bare) and all(path[: len(via)] == via for path in bare)
@@ -150,6 +156,12 @@ def outputs(view: View, select: Select) -> Program:
         if len(terms) > 1 or (path := view.path(stars[0])) is None:
             raise UntranslatableError("* beside other columns")
         return followed(path) + step("Describe")
+    if any(isinstance(term, Column) and view.path(term) is None for term in terms):
+        functions = [term.function for term in terms if isinstance(term, Aggregate)]
+        if functions in (["min"], ["max"]):
+            raise UntranslatableError("the row that has each group's extreme")
+        if all(isinstance(term, Column) and view.path(term) is None for term in terms):
+            raise UntranslatableError(ONLY_BARE)
     # Groups of values show their keys by themselves, and a bare column has no one value to show.
     terms = tuple(term for term in terms if not isinstance(term, Column) or view.path(term))
     if all(isinstance(term, Column) for term in terms):

@@ -8,7 +8,9 @@ from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.language.shapes import Path
 from metakbqa.kb.catalog import TableInfo
 from metakbqa.kb.text import fold
-from scripts.gold.sql_query import Column, Select, UntranslatableError
+from scripts.gold.sql_query import Column, Select, UntranslatableError, clause_columns
+
+CROSSED = "a join lacks its condition"
 
 
 def backwards(path: Path) -> Path:
@@ -52,15 +54,26 @@ class Database:
             raise UntranslatableError("a column that the graph lacks")
         return relation
 
-    def chain(self, table: str, column: str) -> list[tuple[Path, str, str]]:
-        """A column, and each column that it refers to in turn, with the path to that one's row."""
+    def chain(self, table: str, column: str, composite: bool = False) -> list[tuple[Path, str, str]]:
+        """A column, and each column that it refers to in turn, with the path to that one's row.
+
+        The columns of a composite foreign key keep their own values, so only joins follow those.
+        """
         found: list[tuple[Path, str, str]] = [((), table, column)]
         for path, name, own in found:
-            for key in self.tables[name].foreign_keys:
-                if key.columns == (own,) and (step := self.relation(key.relation)) not in path:
-                    found.append(((*path, step), key.table, key.targets[0]))
-                    break
+            keys = self.tables[name].foreign_keys
+            keys = tuple(key for key in keys if own in key.columns and (composite or len(key.columns) == 1))
+            for key in keys if composite else keys[:1]:
+                if (step := self.relation(key.relation)) not in path:
+                    found.append(((*path, step), key.table, key.targets[key.columns.index(own)]))
         return found
+
+    def is_unique(self, column: Column) -> bool:
+        table = self.tables[column.table]
+        nodes = self.graph.walk(
+            self.kb.members(self.kb.find(table.name)), self.to_value(table.name, column.name)
+        )[1]
+        return len(set(nodes.tolist())) == len(nodes)
 
     def to_value(self, table: str, column: str) -> Path:
         path, table, column = self.chain(table, column)[-1]
@@ -68,17 +81,13 @@ class Database:
 
     def link(self, left: Column, right: Column) -> Path | None:
         """From one's rows to the other's where the two are equal, if foreign keys say so."""
-        for own, other, back in ((left, right, False), (right, left, True)):
-            for key in self.tables[own.table].foreign_keys:
-                if key.table == other.table and (own.name, other.name) in zip(
-                    key.columns, key.targets, strict=True
-                ):
-                    return (self.relation(key.relation) + back,)
-        theirs = {(table, name): path for path, table, name in self.chain(right.table, right.name)}
-        for path, table, name in self.chain(left.table, left.name):
-            if (table, name) in theirs:
-                return path + backwards(theirs[table, name]) or None
-        return None
+        paths = [
+            own + backwards(other)
+            for own, *end in self.chain(left.table, left.name, composite=True)
+            for other, *same in self.chain(right.table, right.name, composite=True)
+            if end == same
+        ]
+        return min(paths, key=len, default=None) or None
 
     def shortened(self, path: Path) -> Path:
         """With direct relations across link tables. A path that ends in one goes on to its other side."""
@@ -117,6 +126,13 @@ class Root:
         route = self.routes[column.alias]
         return cancelled(route if column.name == "*" else route + self.db.to_value(column.table, column.name))
 
+    def follows(self, left: Column, right: Column) -> bool:
+        """Whether the routes make two joined columns equal. A join that closes a circle is a condition."""
+        near, far, link = self.routes[left.alias], self.routes[right.alias], self.db.link(left, right)
+        return link is not None and (
+            cancelled(near + link) == far or cancelled(far + backwards(link)) == near
+        )
+
     @property
     def is_finest(self) -> bool:
         """Whether each of its rows is at most one row of the join."""
@@ -146,10 +162,11 @@ def routes_from(db: Database, select: Select, alias: str) -> dict[str, Path]:
 def root_at(db: Database, select: Select, alias: str) -> Root:
     routes = routes_from(db, select, alias)
     if len(routes) < len(select.tables):
-        joined = {column.alias for pair in select.joins for column in pair}
-        is_whole = len(joined) == len(select.tables) <= len(select.joins) + 1
+        ties = [{column.alias for column in clause_columns(clause)} for clause in select.where]
+        if len(select.joins) + 1 >= len(select.tables):
+            raise UntranslatableError("a join that is no foreign key")
         raise UntranslatableError(
-            "a join that is no foreign key" if is_whole else "a join without an equality"
+            "a join on OR or an inequality" if any(len(t) > 1 for t in ties) else CROSSED
         )
     return Root(db, dict(select.tables)[alias], routes)
 

@@ -192,9 +192,9 @@ def _join(clause: Clause) -> tuple[Column, Column] | None:
 def _select(node: exp.Select, catalog: Sequence[TableInfo]) -> Query:
     joins = node.args.get("joins") or []
     sources = [node.args["from_"].this, *(join.this for join in joins)]
-    if not joins and isinstance(sources[0], exp.Subquery) and not node.args.get("where"):
-        if [output.sql().lower() for output in node.expressions] == ["count(*)"]:
-            return Counted(_query(sources[0], catalog))
+    is_count = [output.sql().lower() for output in node.expressions] == ["count(*)"]
+    if is_count and not joins and isinstance(sources[0], exp.Subquery) and not node.args.get("where"):
+        return Counted(_query(sources[0], catalog))
     known = {table.name.lower(): table for table in catalog}
     if any(not isinstance(source, exp.Table) or source.name.lower() not in known for source in sources):
         raise UntranslatableError("a subquery in FROM")

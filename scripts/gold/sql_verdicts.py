@@ -1,19 +1,23 @@
 """Chooses among a query's programs by running them, and says why the answer differs where it does."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from metakbqa.envs.grammar import is_legal
 from metakbqa.envs.language.definitions import Program
 from metakbqa.envs.language.executor import execute
 from metakbqa.envs.language.graph import Graph
+from metakbqa.envs.language.results import Result
 from metakbqa.envs.language.tables import ExecutionError
+from metakbqa.envs.language.values import UnreadableError
 from metakbqa.envs.rewards import Gold, is_right
 from metakbqa.kb.labels import LabelIndex
 from scripts.gold.sql import candidates
 from scripts.gold.sql_paths import Database
 from scripts.gold.sql_query import UntranslatableError, read_query
+from scripts.gold.sql_quirks import Witness
 
-RIGHT = "right"
+RIGHT, UNEXPLAINED = "right", "another answer, unexplained"
 
 
 class Judge:
@@ -21,23 +25,51 @@ class Judge:
 
     def __init__(self, graph: Graph, file: Path) -> None:
         self.graph, self.index, self._db = graph, LabelIndex(graph.kb), Database(graph)
+        self._witness = Witness(file, self.index)
+
+    def _run(self, program: Program) -> Result:
+        try:
+            result = execute(self.graph, program)
+        except UnreadableError:
+            raise UntranslatableError("the executor refuses mixed or ambiguous values") from None
+        except ExecutionError:
+            raise UntranslatableError("the executor refuses an operation on such values") from None
+        if not is_legal(self.graph, program):
+            raise UntranslatableError("illegal under the masks")
+        return result
+
+    def _attempts(self, question: str, sql: str, gold: Gold, cut: bool) -> tuple[dict[Program, Result], bool]:
+        """The first form that is right, or else all the faithful ones that run; and which it is."""
+        results, errors = {}, []
+        for candidate in candidates(self._db, question, read_query(sql, self.graph.kb.tables), cut):
+            try:
+                result = self._run(candidate.program)
+            except UntranslatableError as error:
+                errors.append(error)
+                continue
+            if is_right(result, gold):
+                return {candidate.program: result}, True
+            if candidate.is_faithful:
+                results[candidate.program] = result
+        if not results:
+            raise errors[0]
+        return results, False
 
     def translate(self, question: str, sql: str, gold: Gold) -> tuple[Program | None, str]:
-        """The first form that gives the gold answer, or else the first that is legal and runs."""
-        first, causes = None, []
+        """The first form that gives the gold answer, or else the first that differs only by a quirk."""
         try:
-            for program in candidates(self._db, question, read_query(sql, self.graph.kb.tables)):
-                try:
-                    result = execute(self.graph, program)
-                except ExecutionError as error:
-                    causes.append(f"refused: {type(error).__name__}")
-                    continue
-                if not is_legal(self.graph, program):
-                    causes.append("illegal under the masks")
-                elif is_right(result, gold):
-                    return program, RIGHT
-                else:
-                    first = first or program
+            results, is_found = self._attempts(question, sql, gold, cut=False)
         except UntranslatableError as error:
             return None, str(error)
-        return first, "another answer" if first else causes[0]
+        if is_found:
+            return next(iter(results)), RIGHT
+        for program, result in results.items():
+            if quirk := self._witness.quirk(sql, result, gold.ordered):
+                return program, quirk
+        return next(iter(results)), UNEXPLAINED
+
+    def is_right_when_cut(self, question: str, sql: str, gold: Gold) -> bool:
+        """With `Sort Top(1)` in place of `Highest` and `Lowest`, which keep ties."""
+        with suppress(UntranslatableError):
+            return self._attempts(question, sql, gold, cut=True)[1]
+        return False
