@@ -38,14 +38,6 @@ from scripts.gold.sql_steps import Context, Variant, step
 
 
 @dataclass(frozen=True)
-class Candidate:
-    """One that is not faithful says the same only on some data, so it must give the gold answer."""
-
-    program: Program
-    is_faithful: bool
-
-
-@dataclass(frozen=True)
 class Members:
     """A program for a set of entities, and the paths from them to a query's columns."""
 
@@ -238,9 +230,9 @@ def _program(context: Context, query: Query) -> Program:
     return _values(context, query)
 
 
-def candidates(db: Database, question: str, query: Query, cut: bool = False) -> Iterator[Candidate]:
+def candidates(db: Database, question: str, query: Query, cut: bool = False) -> Iterator[Program]:
     """The canonical form, then its variants. With `cut`, LIMIT 1 is `Sort Top(1)`."""
-    seen, errors, query = dict[Program, bool](), [], with_subqueries(db, query)
+    seen, errors, query = set[Program](), [], with_subqueries(db, query)
     variants = [variant for variant in Variant if variant is not Variant.CUT]
     for chosen in (chosen for size in range(3) for chosen in combinations(variants, size)):
         try:
@@ -250,7 +242,7 @@ def candidates(db: Database, question: str, query: Query, cut: bool = False) -> 
             errors.append(error)
             continue
         if program not in seen:
-            seen[program] = Variant.SPLIT not in chosen
-            yield Candidate(program, seen[program])
-    if not any(seen.values()):
+            seen.add(program)
+            yield program
+    if not seen:
         raise errors[0]

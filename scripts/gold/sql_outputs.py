@@ -107,11 +107,8 @@ def view_of(context: Context, root: Root, select: Select) -> View:
     if via and all(key[: len(via)] == via for key in keys):
         is_entity = context.db.identifies(key[-1] for key in keys if key[:-1] == via)
         is_entity |= bool(bare) and all(path[: len(via)] == via for path in bare)
-        if is_entity != context.tries(Variant.KEYS) and not context.tries(Variant.SPLIT):
+        if is_entity != context.tries(Variant.KEYS):
             return View(context, root, via)
-    if context.tries(Variant.SPLIT):
-        shown = tuple(dict.fromkeys(root.path(term) for term in select.outputs if isinstance(term, Column)))
-        return View(context, root, keys=shown or keys)
     return View(context, root, keys=keys)
 
 

@@ -52,7 +52,7 @@ class Database:
     def relation(self, name: str) -> int:
         if (relation := self.kb.relation(self.kb.find(name))) < 0:
             raise UntranslatableError("a column that the graph lacks")
-        return relation
+        return int(relation)
 
     def chain(self, table: str, column: str, composite: bool = False) -> list[tuple[Path, str, str]]:
         """A column, and each column that it refers to in turn, with the path to that one's row.

@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from metakbqa.kb.catalog import TableInfo
 
-_SIGNS = {
+_SIGNS: dict[type, str] = {
     exp.EQ: "=",
     exp.NEQ: "!=",
     exp.GT: ">",
@@ -18,9 +18,15 @@ _SIGNS = {
     exp.LTE: "<=",
     exp.Like: "like",
 }
-_FUNCTIONS = {exp.Count: "count", exp.Sum: "sum", exp.Avg: "average", exp.Min: "min", exp.Max: "max"}
-_ARITHMETIC = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/"}
-_COMPOUNDS = {exp.Intersect: "And", exp.Union: "Or", exp.Except: "Minus"}
+_FUNCTIONS: dict[type, str] = {
+    exp.Count: "count",
+    exp.Sum: "sum",
+    exp.Avg: "average",
+    exp.Min: "min",
+    exp.Max: "max",
+}
+_ARITHMETIC: dict[type, str] = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/"}
+_COMPOUNDS: dict[type, str] = {exp.Intersect: "And", exp.Union: "Or", exp.Except: "Minus"}
 
 
 class UntranslatableError(Exception):

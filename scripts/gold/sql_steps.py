@@ -19,7 +19,6 @@ class Variant(Enum):
     KEYS = auto()  # groups are of values in place of entities, or the other way round
     SETS = auto()  # so are the sets that are combined
     ROOT = auto()  # the next best table is the root
-    SPLIT = auto()  # a column that is neither grouped nor aggregated splits the groups
     CUT = auto()  # LIMIT 1 cuts ties
 
 

@@ -39,18 +39,17 @@ class Judge:
         return result
 
     def _attempts(self, question: str, sql: str, gold: Gold, cut: bool) -> tuple[dict[Program, Result], bool]:
-        """The first form that is right, or else all the faithful ones that run; and which it is."""
+        """The first form that is right, or else all that are legal and run; and which it is."""
         results, errors = {}, []
-        for candidate in candidates(self._db, question, read_query(sql, self.graph.kb.tables), cut):
+        for program in candidates(self._db, question, read_query(sql, self.graph.kb.tables), cut):
             try:
-                result = self._run(candidate.program)
+                result = self._run(program)
             except UntranslatableError as error:
                 errors.append(error)
                 continue
             if is_right(result, gold):
-                return {candidate.program: result}, True
-            if candidate.is_faithful:
-                results[candidate.program] = result
+                return {program: result}, True
+            results[program] = result
         if not results:
             raise errors[0]
         return results, False
