@@ -190,8 +190,11 @@ class Grammar:
         return {
             token: (0 if t.value in sort.types else 1 if t.value == ANY else 2, t.value)
             for token, t in listed
-            if t.value in sort.types or t.value == ANY or t.given
+            if t.value in sort.types or t.value == ANY or t.given or (last == () and self._overlaps(t.value, sort))
         }
+
+    def _overlaps(self, type_: int, sort: Sort) -> bool:
+        return not sort.types.isdisjoint(self._schema.of_type(type_).types)
 
     def _numbers(self, whole: bool) -> Choices:
         return {

@@ -19,7 +19,7 @@ from metakbqa.kb.values import decimal, read_number
 
 Rows = tuple[tuple[Cell, ...], ...]
 Known = tuple[str, ...] | tuple[bool, ...] | Rows | int | float
-TOLERANCE = 1e-6  # relative, for fractions; whole numbers must be equal
+TOLERANCE = 5e-6  # relative: fractions agree to six digits; whole numbers must be equal
 MISORDERED = 0.5  # the right rows in the wrong order
 _BOOLEANS = {"true": 1, "false": 0}
 

@@ -35,11 +35,9 @@ class Search(Struct, frozen=True):
 
 
 class Model(Struct, frozen=True):
-    hidden: Annotated[int, Meta(ge=8, multiple_of=4)] = 128
+    hidden: Annotated[int, Meta(ge=8, multiple_of=4)] = 192  # any other size starts from random weights
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.2
-    word_dropout: Share = 0.1
-    outcome_dropout: Share = 0.5  # how often a question is learned without seeing its moves' results
-    outcome_bound: Rate = 3.0  # the most that one fact about a result adds to a logit
+    word_dropout: Annotated[float, Meta(ge=0, le=0.5)] = 0.1
 
 
 class Train(Struct, frozen=True):

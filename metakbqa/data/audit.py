@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from metakbqa.data.question import Question
-from metakbqa.envs.rewards import gold_of
+from metakbqa.envs.rewards import Gold
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.linking.annotations import resolve, resolve_relation, resolve_type
@@ -37,13 +37,13 @@ def audit(
         others += [name for name in question.types or () if resolve_type(index, name) is None]
         if entities or others:
             annotations.append(f"{place} ({[*entities, *others][0]})")
-        gold = gold_of(index, question.answer) if answers and question.answer is not None else None
-        missing = gold.missing if gold and gold.number is None else ()
+        gold = Gold(index, question.answer) if answers and question.answer is not None else None
+        missing = gold.missing if gold else ()
         if missing:
             unknown_answers.append(f"{place} ({missing[0]})")
-        judged += bool(question.entities or (gold and gold.size))
+        judged += bool(question.entities or (gold and gold.names))
         strangers += 0 < len(entities) == len(question.entities or ()) or bool(
-            gold and 0 < len(missing) == gold.size
+            gold and 0 < len(missing) == len(gold.names or ())
         )
     if judged >= FEWEST_TO_JUDGE and 2 * strangers > judged:
         raise InputError(

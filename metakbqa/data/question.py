@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from random import Random
 
 import msgspec
 
@@ -91,6 +92,17 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     def line(self) -> bytes:
         return msgspec.json.encode(msgspec.structs.replace(self, where=""), enc_hook=repr) + b"\n"
+
+
+def with_wrong_annotation(question: Question, other: Question, random: Random) -> Question:
+    """The question with a type missing, or with one more entity, relation or type from another."""
+    field = ("types", "types", "entities", "relations", "types")[choice := random.randrange(5)]
+    listed, spare = sorted(getattr(question, field) or ()), getattr(other, field)
+    if choice < 2 and listed:
+        del listed[random.randrange(len(listed))]
+    elif spare and len(listed) < _LIMITS[field]:
+        listed.append(min(spare))
+    return msgspec.structs.replace(question, **{field: tuple(listed)})
 
 
 def write_questions(path: Path, questions: Iterable[Question]) -> None:

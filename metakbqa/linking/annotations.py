@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from metakbqa.envs.problem import MAX_TYPES
+from metakbqa.envs.problem import Candidate
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.kb.store import Store
 from metakbqa.kb.text import WORD, fold
-from metakbqa.linking.sentence import Mention, Sentence, covered
+from metakbqa.linking.sentence import Sentence
 
 
 def resolve(index: LabelIndex, name: str) -> int:
@@ -30,49 +30,28 @@ def resolve_type(index: LabelIndex, name: str) -> int | None:
     )
 
 
-def place_entities(
-    kb: Store, sentence: Sentence, nodes: Sequence[int], nouns: list[Mention]
-) -> tuple[list[Mention], list[Mention]]:
-    """The entities' mentions, and the capitalised runs that may name those which were not found."""
-    placed, taken = [], 0
+def place_entities(kb: Store, sentence: Sentence, nodes: Sequence[int]) -> list[Candidate]:
+    """Longer names go first. An entity whose names are not there gets the one capitalised run that is left."""
+    placed, taken = [], set[int]()
     for node in sorted(nodes, key=lambda node: (-len(kb.label(node)), node, kb.id(node))):
         found = [
-            (
-                any(noun.span != m.span == noun.span & m.span for noun in nouns),
-                sentence.written[m.start : m.end] != written,
-                at,
-                -m.start * name.islower(),
-                m,
-            )
+            (sentence.source(start, end) != name, at, -start * name.islower(), start, end)
             for at, name in enumerate(kb.spellings(node))
-            for written in [WORD.findall(name)]
-            for m in (
-                Mention(node, *place) for place in sentence.occurrences([fold(word) for word in written])
-            )
-            if not m.span & taken
+            for start, end in sentence.occurrences(WORD.findall(fold(name)))
+            if taken.isdisjoint(range(start, end))
         ]
-        placed.append(min(found)[-1] if found else Mention(node))
-        taken |= placed[-1].span
-    unplaced = [mention for mention in placed if not mention.span]
-    runs = sentence.capitalised(taken) if unplaced else []
+        placed.append(Candidate(node, *min(found)[-2:], given=True) if found else Candidate(node, given=True))
+        taken.update(range(placed[-1].start, placed[-1].end))
+    unplaced = [at for at, candidate in enumerate(placed) if not candidate.end]
+    runs = [run for run in sentence.capitalised() if taken.isdisjoint(range(*run))]
     if len(unplaced) == len(runs) == 1:
-        placed[placed.index(unplaced[0])] = Mention(unplaced[0].value, *runs.pop())
-    return placed, [Mention(None, *run) for run in runs]
+        placed[unplaced[0]] = Candidate(placed[unplaced[0]].value, *runs[0], given=True)
+    return placed
 
 
-def place_types(types: Sequence[int], nouns: list[Mention]) -> list[Mention]:
-    """The annotated types, then those that only the text names, since an annotation may be missing."""
-    placed: list[Mention] = []
-    for type_ in sorted(types):
-        noun = next((m for m in nouns if m.value == type_ and not m.span & covered(placed)), Mention(type_))
-        placed.append(noun._replace(score=1.0, given=True))
-    taken = covered(placed)
-    return (placed + [noun for noun in nouns if not noun.span & taken])[: MAX_TYPES - 1]
-
-
-def place_constants(values: Sequence[float | str], found: list[Mention]) -> list[Mention]:
-    placed: list[Mention] = []
+def place_constants(values: Sequence[float | str], found: Sequence[Candidate]) -> list[Candidate]:
+    placed: list[Candidate] = []
     for value in sorted(values, key=str):
-        match = next((m for m in found if m.value == value and not m.span & covered(placed)), Mention(value))
-        placed.append(match._replace(given=True))
+        free = (c for c in found if c.value == value and c._replace(given=True) not in placed)
+        placed.append(next(free, Candidate(value))._replace(given=True))
     return placed

@@ -1,4 +1,4 @@
-"""The little English that linking and the generator need: plurals, stems and numbers in words."""
+"""The little English that linking and the generator need: plurals, lemmas and numbers in words."""
 
 import re
 import zlib
@@ -10,20 +10,6 @@ from metakbqa.kb.values import DAY, read_number
 FUNCTION_WORDS = frozenset(
     "a an the of in on at by to for from with as and or is are was were be been has have had do does did "
     "that which who what it its this these those s".split()
-)
-# Words that say nothing about which fact is asked for, so that not knowing one is no reason to decline.
-SMALL_TALK = FUNCTION_WORDS | frozenset(
-    "i me my we us our you your he him his she her they them their there here one ones any some all "
-    "both each every other others another also too not no nor but if so then than when where why "
-    "how whose whom whether t d ll m re ve can could would will should shall may might must am "
-    "being get gets got give go goes going know like need want say see show tell list name names "
-    "named call called find found look think wonder wondering happen happens please thanks thank hi "
-    "hey hello ok okay sure curious just really actually exactly roughly about approximately around "
-    "currently now today nowadays still usually mainly mostly officially directly altogether "
-    "overall total together combined many much more most less least same different kind sort true "
-    "right correct main world earth anyone anything something somewhere out up into within inside "
-    "across among between over under near only even serve serves act acts consider considered count "
-    "counts apart except through throughout along via onto upon amongst".split()
 )
 _IRREGULAR = {
     "person": "people",
@@ -46,11 +32,20 @@ _UNITS = {word: number for number, word in enumerate(_SMALL)} | {
     word: 20 + 10 * at for at, word in enumerate(_TENS)
 }
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+_ORDINALS = {
+    word: number
+    for number, word in enumerate(
+        "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split(), 1
+    )
+} | {f"{word}th": number for number, word in enumerate(_SMALL) if number > 12}
+ORDINAL = "|".join(_ORDINALS)
+_TIMES = {"once": 1, "single": 1, "twice": 2, "thrice": 3}
+_OTHER_NUMBER = re.compile(rf"\b(?:\d+(?:st|nd|rd|th)|{ORDINAL}|{'|'.join(_TIMES)})\b", re.IGNORECASE)
 _SUFFIXES = {"k": 1e3, "m": 1e6, "bn": 1e9}
 _UNIT, _SCALE = (rf"(?:{'|'.join(words)})\b" for words in (_UNITS, _SCALES))
 _DIGITS = r"(?:(?<!\S)-)?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?"
 _NUMBER = re.compile(
-    rf"(?<![\w.])(?:(?P<day>{DAY})|{_DIGITS}(?:k|m|bn)?\b(?: {_SCALE})*"
+    rf"(?<![\w.])(?:(?P<day>{DAY})|{_DIGITS}(?:(?:k|m|bn)\b|(?!\d|st\b|nd\b|rd\b|th\b))(?: {_SCALE})*"
     rf"|(?:{_UNIT}|(?:half )?an? {_SCALE})(?:[ -](?:{_UNIT}|{_SCALE})|(?<=dred|sand) and {_UNIT})*)",
     re.IGNORECASE,
 )
@@ -96,6 +91,18 @@ def stem(word: str) -> str:
     return re.sub(r"(?<=\w\w)(\w)\1$", r"\1", root)
 
 
+@lru_cache(1 << 18)
+def lemma(word: str) -> str:
+    """The dictionary form of a folded word."""
+    from simplemma import lemmatize
+
+    return lemmatize(word, "en").lower() if word.isalpha() and word not in FUNCTION_WORDS else word
+
+
+def ordinal(text: str) -> float:
+    return float((_ORDINALS | _TIMES).get(text.lower()) or re.sub(r"\D", "", text))
+
+
 def number_word(number: int) -> str:
     return _SMALL[number] if 0 <= number < len(_SMALL) else str(number)
 
@@ -120,3 +127,7 @@ def constants(text: str) -> Iterator[tuple[int, int, float | str]]:
     for match in _NUMBER.finditer(text):
         if len(match[0]) < 100:
             yield match.start(), match.end(), match["day"] or _quantity(match[0])
+            if match[0][-1] == "m" and match[0][-2].isdigit():  # metres, as often as millions
+                yield match.start(), match.end(), _quantity(match[0][:-1])
+    for match in _OTHER_NUMBER.finditer(text):
+        yield match.start(), match.end(), ordinal(match[0][-20:])

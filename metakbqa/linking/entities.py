@@ -1,174 +1,176 @@
-"""Finds the entities that a sentence may name, and describes each find for a classifier."""
+"""Finds the entities and values that a sentence may name: exactly, despite a typo, by a part, or by meaning."""
 
-import math
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import islice
 
 import numpy as np
 
-from metakbqa.kb.arrays import Array
+from metakbqa.envs.language.shapes import Entities
+from metakbqa.envs.problem import MAX_ENTITIES, Candidate
+from metakbqa.kb.arrays import Array, distinct
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.kb.store import MEMO
-from metakbqa.kb.text import WORD, search_key
-from metakbqa.linking.english import FUNCTION_WORDS
-from metakbqa.linking.schema import Schema
-from metakbqa.linking.sentence import Mention, Sentence
+from metakbqa.kb.text import search_key
+from metakbqa.kb.values import Kind
+from metakbqa.linking.elements import Elements
+from metakbqa.linking.english import FUNCTION_WORDS, lemma
+from metakbqa.linking.sentence import Sentence
 
-MAX_NAMESAKES = 30
-WordCounts = Mapping[str, tuple[int, int]]  # how often training met a word outside and inside a name
-_PRIOR = {
-    "words": 1.0,
-    "most name-like word": 3.0,
-    "least name-like word": 0.5,
-    "function words only": -5.0,
-    "same letter case": 0.5,
-    "capitalised": 2.0,
-    "lower case among capitals": -2.0,
-    "lower-case label": -1.0,
-    "inside a longer name": -4.0,
-    "overlaps a name as long": -1.0,
-    "names a type": -3.0,
-    "names a relation": -2.0,
-    "a number": -2.0,
-    "by an alias": -0.5,
-    "share of its namesakes' edges": 1.0,
-    "edges": 0.0,
-    "other finds": 0.0,
-    "bias": -3.0,
-}
-PRIOR = np.array(list(_PRIOR.values()))
-
-
-class Find(NamedTuple):
-    start: int
-    end: int
-    key: str
-    nodes: tuple[int, ...]
-    fidelity: float = 1.0  # lower for a typo or part of a name
-
-    @property
-    def span(self) -> int:
-        return (1 << self.end) - (1 << self.start)
+MAX_NAMESAKES, MAX_SORTS = 1_000, 5  # nodes with one name, and the candidates that they make
+SMALL = 20_000  # nodes. In a larger KB, only what is capitalised or long is tried as a typo.
+FEW, MAX_EMBEDDED = 60, 600  # values of one relation or type that are compared by meaning, and of all
+MAX_GUESSES, NEAREST = 6, 0.5
+FLAGS = 3  # a relation with so few values may be asked about by its name alone
 
 
 class EntityFinder:
-    def __init__(self, index: LabelIndex, schema: Schema) -> None:
-        self._index, self._schema, self._kb = index, schema, index.kb
+    def __init__(self, index: LabelIndex, elements: Elements) -> None:
+        self._index, self._elements, self._kb = index, elements, index.kb
         self.degree = lru_cache(MEMO)(self._degree)
-        self._entities = lru_cache(MEMO)(self._entities_named)
+        self._named = lru_cache(MEMO)(self._sorts_named)
         self._guesses = lru_cache(MEMO)(self._guesses_for)
 
     def _degree(self, node: int) -> int:
         return sum(len(self._kb.neighbours(node, relation)) for relation in self._kb.relations_of(node))
 
-    def _entities_named(self, key: str) -> tuple[int, ...]:
-        nodes = filter(self._schema.vocabulary.is_entity, self._index.probe(key)[0][:1000])
-        return tuple(sorted(nodes, key=lambda node: -self.degree(node))[:MAX_NAMESAKES])
+    def _sorts_named(self, key: str) -> tuple[Entities, ...]:
+        """Namesakes of one type are one candidate, and so are equal texts. In a graph, the best known of
+        several is also one by itself."""
+        kb, by_type = self._kb, defaultdict(list)
+        for node in self._index.probe(key)[0][:MAX_NAMESAKES]:
+            is_number = node < kb.literals and key.replace(" ", "").isdigit() and " " not in key
+            if not is_number and self._elements.vocabulary.is_entity(node):
+                types = kb.types_of(node)
+                by_type[node < kb.literals, max(types, key=lambda t: len(kb.members(t)), default=None)].append(node)
+        found: list[Entities] = []
+        for (is_text, _), nodes in sorted(by_type.items(), key=lambda pair: -max(map(self.degree, pair[1][:30]))):
+            found += [tuple(sorted(nodes))] * (len(nodes) > 1)
+            found += [max(nodes[:30], key=self.degree)] * (len(nodes) == 1 or not (is_text or kb.tables))
+        return tuple(found[:MAX_SORTS])
 
-    def _exact(self, sentence: Sentence) -> Iterator[Find]:
-        for start in range(len(sentence.words)):
-            for end in range(start + 1, len(sentence.words) + 1):
-                key = " ".join(sentence.words[start:end])
-                if nodes := self._entities(key):
-                    yield Find(start, end, key, nodes)
+    def exact(self, sentence: Sentence) -> Iterator[Candidate]:
+        for first in range(len(sentence.words)):
+            for last in range(first + 1, len(sentence.words) + 1):
+                key = " ".join(sentence.words[first:last])
+                yield from (Candidate(value, *sentence.span(first, last)) for value in self._named(key))
                 if not self._index.probe(key)[1]:
                     break
 
-    def _guesses_for(self, key: str) -> list[tuple[str, float]]:
+    def _guesses_for(self, key: str, misspelled: bool) -> list[tuple[str, float]]:
         """The keys that `key` may be a misspelling, an inflection, or the start or end of."""
-        edits = (len(key) >= 5) + (len(key) >= 11)
-        guesses = (
-            [(near, 0.9 - 0.1 * distance) for near, distance in self._index.near(key, edits, 3)]
-            if edits
-            else []
-        )
-        guesses.append((key.removesuffix("s"), 0.8))
-        if len(key) >= 4:
-            longer = [
-                found for (found, _), _ in zip(self._index.starting(key + " "), range(50), strict=False)
-            ]
-            wholes = [
-                whole
-                for whole in dict.fromkeys([*self._index.ending(key)[:50], *longer])
-                if self._entities(whole)
-            ]
-            wholes.sort(key=lambda whole: -self.degree(self._entities(whole)[0]))
-            guesses += [
-                (whole, 0.65 if len(wholes) == 1 else 0.55 / (1 + at)) for at, whole in enumerate(wholes[:2])
-            ]
-        return [(guess, fidelity) for guess, fidelity in guesses if self._entities(guess)]
+        edits = ((len(key) >= 4) + (len(key) >= 9)) * misspelled
+        near = self._index.near(key, edits, 2) if edits else []
+        *head, last = key.split()
+        guesses = [(" ".join([*head, form]), 0.9) for form in (lemma(last), last.removesuffix("s"), f"{last}s")]
+        guesses += [(key.replace(" ", ""), 0.9), *((found, 0.9 - 0.1 * distance) for found, distance in near)]
+        if len(key) >= 3:
+            longer = [found for found, _ in islice(self._index.starting(key + " "), 50)]
+            wholes = [whole for whole in dict.fromkeys([*self._index.ending(key)[:50], *longer]) if self._named(whole)]
+            wholes.sort(key=lambda whole: -self.degree(int(np.ravel(self._named(whole)[0])[0])))
+            guesses += [(whole, 0.65 if len(wholes) == 1 else 0.5 / (1 + at)) for at, whole in enumerate(wholes[:2])]
+        return [(guess, fidelity) for guess, fidelity in guesses if guess != key and self._named(guess)]
 
-    def _inexact(self, sentence: Sentence, exact: list[Find], counts: WordCounts) -> Iterator[Find]:
-        """Tried only around a word that neither a name nor the training questions account for."""
-        taken, words = 0, sentence.words
-        for find in exact:
-            taken |= find.span
-        ordinary = [
-            word in FUNCTION_WORDS
-            or counts.get(word, (0, 0))[0] > counts.get(word, (0, 0))[1]
-            or self._schema.knows(word)
-            for word in words
-        ]
+    def _inexact(self, sentence: Sentence, exact: Sequence[Candidate]) -> Iterator[Candidate]:
+        """Tried only around a word that no longer name and no relation or type accounts for."""
+        words, is_small = sentence.words, self._kb.size < SMALL
+        taken = {at for c in exact if is_small or c.end - c.start > 1 for at in range(c.start, c.end)}
+        named = {c.start for c in exact}
+        capitals = {at for start, end in sentence.capitalised() for at in range(start, end)}
         strange = [
-            at for at, word in enumerate(words) if not (taken >> at & 1 or ordinary[at] or word.isdigit())
+            at
+            for at, (word, place) in enumerate(zip(words, sentence.places, strict=True))
+            if place not in taken
+            and word not in FUNCTION_WORDS
+            and (place in capitals or not self._elements.knows(word))
+            and (is_small or (place not in named and (place in capitals or not capitals)))
         ]
-        places = {
-            (start, end)
-            for at in strange[:4]
-            for start in range(max(0, at - 3), at + 1)
-            for end in range(at + 1, min(len(words), start + 4) + 1)
+        spans = {
+            (first, last)
+            for at in strange[: 12 if is_small else 3]
+            for first in range(max(0, at - 2), at + 1)
+            for last in range(at + 1, min(len(words), first + 3) + 1)
         }
-        for start, end in sorted(places):
-            if words[start] not in FUNCTION_WORDS and words[end - 1] not in FUNCTION_WORDS:
-                for key, fidelity in self._guesses(" ".join(words[start:end])):
-                    if all(find.key != key for find in exact):
-                        yield Find(start, end, key, self._entities(key), fidelity)
+        for first, last in sorted(spans):
+            if FUNCTION_WORDS.isdisjoint((words[first], words[last - 1])):
+                start, end = sentence.span(first, last)
+                misspelled = is_small or not capitals or {start, end - 1} <= capitals
+                for key, fidelity in self._guesses(" ".join(words[first:last]), misspelled):
+                    yield from (Candidate(value, start, end, fidelity) for value in self._named(key))
 
-    def find(self, sentence: Sentence, counts: WordCounts, guess: bool = True) -> tuple[list[Mention], Array]:
-        """The mentions, each scored by its fidelity so far, and their features in the order of `PRIOR`."""
-        finds = list(self._exact(sentence))
-        finds += self._inexact(sentence, finds, counts) if guess else []
-        nouns = self._schema.nouns(sentence, 0)
-        capitals = any(word[0].isupper() for word in sentence.written[1:]) and not sentence.text.isupper()
-        likeness = [
-            (named + 0.5) / (plain + named + 0.5)
-            for plain, named in (counts.get(word, (0, 0)) for word in sentence.words)
+    def _few(self, nodes: Array) -> list[int]:
+        few = distinct(nodes[:: len(nodes) // 5_000 + 1])
+        return list(few.tolist()) if len(few) <= FEW else []
+
+    @cached_property
+    def _categories(self) -> dict[int, list[int]]:
+        """The texts or entities of each relation that has few."""
+        kb = self._kb
+        listed = [r for r in self._elements.relations if kb.value_kind(r) in (Kind.STRING, Kind.ENTITY)]
+        return {r: few for r in listed if r not in self._elements.vocabulary.names and (few := self._few(kb.edges(r)[1]))}
+
+    @cached_property
+    def _embedded(self) -> tuple[list[int], list[str], Array]:
+        """Those of the relations with the fewest, with their names and vectors."""
+        assert self._elements.embed is not None
+        kb, groups = self._kb, sorted(self._categories.values(), key=len)
+        nodes = (n for few in groups for n in few if n < kb.literals or not kb.tables or kb.names(n))
+        keys = {node: search_key(kb.label(node)) for node in islice(dict.fromkeys(nodes), MAX_EMBEDDED)}
+        keys = {node: key for node, key in keys.items() if len(key) < 40 and not key[:1].isdigit()}
+        return list(keys), list(keys.values()), self._elements.embed(list(keys.values()))
+
+    def _by_meaning(self, sentence: Sentence, exact: Sequence[Candidate]) -> list[Candidate]:
+        """As "French" is France, and "female" or "United Kingdom" a value that is its initials."""
+        nodes, keys, vectors = self._embedded
+        assert self._elements.embed is not None
+        taken = {at for c in exact if c.end - c.start > 1 for at in range(c.start, c.end)}
+        free = [at for at, word in enumerate(sentence.words) if word not in FUNCTION_WORDS and sentence.places[at] not in taken]
+        spans = [(at, at + 1) for at in free] + [(at, at + 2) for at in free if at + 1 in free]
+        spans = [(a, b) for a, b in spans if b - a == 1 or not any(map(self._elements.knows, sentence.words[a:b]))]
+        if not nodes or not spans:
+            return []
+        words = self._elements.embed(sentence.words)
+        phrases = np.array([words[first:last].sum(0) for first, last in spans])
+        cosines = vectors @ phrases.T / np.linalg.norm(phrases, axis=1).clip(1e-6)
+        initials = np.array(["".join(word[0] for word in sentence.words[a:b]) for a, b in spans])
+        for row, key in enumerate(keys):
+            if len(key) <= 2:
+                cosines[row] = np.maximum(cosines[row], (initials == key) * (NEAREST + cosines[row] / 4))
+        best, columns = cosines.max(1), cosines.argmax(1)
+        return [
+            Candidate(nodes[row], *sentence.span(*spans[columns[row]]), round(0.6 * float(best[row]), 3))
+            for row in np.argsort(-best, kind="stable")[: 2 * MAX_GUESSES].tolist()
+            if best[row] >= NEAREST
         ]
-        mentions, rows = [], []
-        for find in finds:
-            start, end, span = find.start, find.end, find.span
-            words, written = sentence.words[start:end], sentence.written[start:end]
-            capitalised = capitals and any(word[0].isupper() for word in written[not start :])
-            rivals = [
-                other.span
-                for other in finds
-                if other.span != span and other.span & span and other.fidelity > 0.65
-            ]
-            edges = sum(map(self.degree, find.nodes)) + 1
-            for node in find.nodes:
-                label = self._kb.label(node)
-                mentions.append(Mention(node, start, end, find.fidelity, given=False))
-                rows.append(
-                    (
-                        math.log(end - start),
-                        max(likeness[start:end]),
-                        min(likeness[start:end]),
-                        FUNCTION_WORDS.issuperset(words),
-                        any(WORD.findall(name) == written for name in self._kb.spellings(node)),
-                        capitalised,
-                        capitals and not capitalised,
-                        label.islower(),
-                        any(rival & span == span for rival in rivals),
-                        any(rival.bit_count() >= end - start and rival & span != span for rival in rivals),
-                        any(noun.span & span == span for noun in nouns),
-                        all(map(self._schema.knows, words)),
-                        find.key.isdigit(),
-                        search_key(label) != find.key,
-                        self.degree(node) / edges,
-                        math.log1p(self.degree(node)) / 5,
-                        math.log(len(finds)),
-                        1,
-                    )
-                )
-        return mentions, np.array(rows, np.float32).reshape(-1, len(PRIOR))
+
+    def _flags(self, sentence: Sentence) -> list[Candidate]:
+        """The values of a relation such as `is_open`, where a word of it occurs."""
+        kb, lemmas = self._kb, set(map(lemma, sentence.words)) - FUNCTION_WORDS
+        return [
+            Candidate(node, fidelity=0.1)
+            for relation, few in self._categories.items()
+            if len(few) <= FLAGS and few[-1] < kb.literals
+            if not lemmas.isdisjoint(map(lemma, self._elements.names(kb.relation_node(relation))[0].split()))
+            for node in few
+        ]
+
+    def find(self, sentence: Sentence) -> list[Candidate]:
+        """Where there are too many, the longer and the more faithful mentions stay."""
+        found = list(self.exact(sentence))
+        guessed = self._by_meaning(sentence, found) if self._elements.embed else []
+        inexact = sorted(self._inexact(sentence, found), key=lambda c: (-c.fidelity, c.start - c.end))
+        known = {node for c in found for node in np.ravel(c.value).tolist()}
+        for group in (inexact, guessed, self._flags(sentence)):
+            room = MAX_GUESSES + 2
+            for candidate in group:
+                if room and known.isdisjoint(nodes := np.ravel(candidate.value).tolist()):
+                    known.update(nodes)
+                    found.append(candidate)
+                    room -= 1
+
+        def rank(c: Candidate) -> tuple[bool, bool, float, int]:
+            inside = any(o.start <= c.start and c.end <= o.end and o[1:3] != c[1:3] and o.fidelity == 1 for o in found)
+            return inside, FUNCTION_WORDS.issuperset(sentence.tokens[c.start : c.end]), -c.fidelity, c.start - c.end
+
+        return sorted(found, key=rank)[:MAX_ENTITIES] if len(found) > MAX_ENTITIES else found

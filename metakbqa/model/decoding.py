@@ -1,4 +1,4 @@
-"""Writing programs: beam search for answers, and sampled rollouts for REINFORCE."""
+"""Beam search: the likeliest programs under the masks. Nothing is executed."""
 
 import math
 from collections.abc import Sequence
@@ -7,135 +7,80 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from metakbqa.envs.environment import ProgramVectorEnv
-from metakbqa.envs.moves import Node, Tree
-from metakbqa.kb.arrays import Array, offsets_of
-from metakbqa.model import noise
-from metakbqa.model.adaptation import Shift
-from metakbqa.model.features import describe_moves
-from metakbqa.model.forest import group_log_softmax, tensor
-from metakbqa.model.lessons import Lessons, table
-from metakbqa.model.programmer import Programmer, output_cells
-
-PRUNE = math.log(1e-3)  # a hypothesis this far behind the best is not worth executing further
+from metakbqa.envs.grammar import Grammar, Prefix, tier_array
+from metakbqa.envs.language.definitions import Program
+from metakbqa.envs.tokens import tokens
+from metakbqa.kb.arrays import Array
+from metakbqa.model.decoder import Decoder, DecoderState, situation
+from metakbqa.model.reader import MASKED
 
 
 class Hypothesis(NamedTuple):
     log_prob: float
-    node: Node
+    program: Program
+    tokens: tuple[int, ...]
+    explained: Array  # [L]: how far its pointers and its attention account for each word
 
 
-class _Frontier:
-    """The decoder's states for a list of unfinished programs, all stepped together."""
-
-    def __init__(
-        self, programmer: Programmer, questions: Lessons, owners: Array, shift: Shift | None
-    ) -> None:
-        self._programmer, self._shift, self.owners = programmer, shift, owners
-        self._encoded = programmer.encode(questions)
-        self._states = self._encoded.start[tensor(owners, programmer.device)]
-
-    def log_probs(self, nodes: Sequence[Node]) -> Array:
-        """Those of every move of every node, in order."""
-        programmer, device = self._programmer, self._programmer.device
-        described = [describe_moves(node) for node in nodes]
-        codes = table([row for codes, _ in described for row in codes], "codes")
-        evidence = table([row for _, evidence in described for row in evidence], "evidence")
-        self._move_node = np.repeat(np.arange(len(nodes)), [len(node.moves) for node in nodes])
-        question, move_node = self.owners[self._move_node], tensor(self._move_node, device)
-        self._moves = programmer.embed_moves(self._encoded, question, codes, evidence)
-        logits = programmer.score(
-            self._encoded, tensor(self.owners, device), self._states, self._moves, move_node
-        )
-        if self._shift is not None:
-            logits = self._shift.apply(logits, output_cells(question, codes, device))
-        return group_log_softmax(logits, move_node, len(nodes)).cpu().numpy()
-
-    def follow(self, moves: Sequence[int]) -> None:
-        """Goes on from these of the moves just scored."""
-        chosen, device = np.array(moves, np.int64), self._programmer.device
-        parents = self._move_node[chosen]
-        self._states = self._programmer.advance(
-            self._states[tensor(parents, device)], self._moves.vectors[tensor(chosen, device)]
-        )
-        self.owners = self.owners[parents]
-
-
-def bare(trees: Sequence[Tree]) -> Lessons:
-    """The questions alone, without any program."""
-    return Lessons.of((tree, ()) for tree in trees)
+def next_log_probs(
+    decoder: Decoder,
+    state: DecoderState,
+    previous: torch.Tensor,
+    grammars: Sequence[Grammar],
+    prefixes: Sequence[Sequence[Prefix | None]],
+) -> tuple[torch.Tensor, DecoderState]:
+    """[B, n, V] after reading the columns `previous` [B, n]. A missing prefix has no legal token."""
+    live = [(b, at, prefix) for b, own in enumerate(prefixes) for at, prefix in enumerate(own) if prefix]
+    rows, places = [b for b, _, _ in live], [at for _, at, _ in live]
+    tiers, situations = np.zeros((*previous.shape, 1, len(tokens())), np.uint8), np.zeros((*previous.shape, 1), np.int64)
+    tiers[rows, places, 0] = tier_array([grammars[b].legal(prefix) for b, _, prefix in live])
+    situations[rows, places, 0] = [situation(prefix) for _, _, prefix in live]
+    inputs = (torch.from_numpy(part).to(previous.device) for part in (situations, tiers))
+    log_probs, state = decoder(state, previous[..., None], *inputs)
+    return log_probs[:, :, 0], state
 
 
 @torch.no_grad()
-def beam_search(
-    programmer: Programmer, trees: Sequence[Tree], width: int, shift: Shift | None = None
-) -> list[list[Hypothesis]]:
-    """Each question's finished programs, the likeliest first. `shift` comes from its fast weights."""
-    frontier = _Frontier(programmer, bare(trees), np.arange(len(trees)), shift)
-    finished: list[list[Hypothesis]] = [[] for _ in trees]
-    live = [Hypothesis(0.0, tree.root) for tree in trees]
-    while live:
-        moves = [move for hypothesis in live for move in hypothesis.node.moves]
-        if not moves:
-            break
-        counts = [len(hypothesis.node.moves) for hypothesis in live]
-        totals = frontier.log_probs([h.node for h in live]) + np.repeat([h.log_prob for h in live], counts)
-        owners = np.repeat(frontier.owners, counts)
-        order = np.lexsort((-totals.round(3), owners))  # rounded, so that float noise breaks no tie
-        firsts = owners[order].searchsorted(owners[order])
-        best = np.maximum(
-            totals[order][firsts],
-            [finished[o][0].log_prob if finished[o] else -np.inf for o in owners[order].tolist()],
-        )
-        kept = order[(np.arange(len(order)) - firsts < width) & (totals[order] >= best + PRUNE)]
-        live, going = [], []
-        for at, owner, total in zip(kept.tolist(), owners[kept].tolist(), totals[kept].tolist(), strict=True):
-            if moves[at].final:
-                finished[owner].append(Hypothesis(total, moves[at]))
-                finished[owner].sort(key=lambda hypothesis: -round(hypothesis.log_prob, 3))
-            else:
-                live.append(Hypothesis(total, moves[at]))
-                going.append(at)
-        frontier.follow(going)
-    return [hypotheses[:width] for hypotheses in finished]
-
-
-@torch.no_grad()
-def rollouts(
-    programmer: Programmer, env: ProgramVectorEnv, draws: Sequence[int], salt: int, shift: Shift | None = None
-) -> Lessons:
-    """Plays each of the environment's questions once for each numbered draw, and keeps the rewards."""
-    samples = len(draws)
-    owners = np.repeat(np.arange(len(env.problems)), samples)
-    env.reset(options={"question": owners})
-    trees = [env.episodes.node(episode).tree for episode in range(0, len(owners), samples)]
-    questions = bare(trees)
-    frontier = _Frontier(programmer, questions, owners, shift)
-    seeds = noise.derive(noise.derive(questions.seeds, salt)[owners], np.tile(draws, len(trees)))
-    live = np.arange(len(owners))
-    while len(live):
-        nodes = [env.episodes.node(episode) for episode in live.tolist()]
-        moves = [move for node in nodes for move in node.moves]
-        if not moves:
-            break
-        bounds = offsets_of([len(node.moves) for node in nodes])
-        mass = np.append(0, np.cumsum(np.exp(frontier.log_probs(nodes), dtype=np.float64)))
-        chance = noise.uniform(noise.derive(seeds[live], nodes[0].depth), 1)[:, 0]
-        chosen = np.minimum(mass.searchsorted(mass[bounds[:-1]] + chance, "right") - 1, bounds[1:] - 1)
-        able = np.diff(bounds) > 0
-        live, chosen = live[able], chosen[able]
-        env.play(live.tolist(), [moves[at] for at in chosen])
-        going = ~env.episodes.ended()[live]
-        live = live[going]
-        frontier.follow(chosen[going].tolist())
-    rewards = env.episodes.rewards().tolist()
-    return Lessons.of(
-        (
-            tree,
-            [
-                (env.episodes.node(episode), rewards[episode])
-                for episode in range(at * samples, (at + 1) * samples)
-            ],
-        )
-        for at, tree in enumerate(trees)
-    )
+def beam_search(decoder: Decoder, grammars: Sequence[Grammar], width: int, slack: float = 1e-3) -> list[list[Hypothesis]]:
+    """Each question's finished programs, the likeliest first. None is below `slack` times the best."""
+    device, count = decoder.tokens.device, len(grammars)
+    finished: list[list[Hypothesis]] = [[] for _ in grammars]
+    live: list[list[tuple[float, Prefix, tuple[int, ...]]]] = [[(0.0, Prefix(), ())] for _ in grammars]
+    state, previous = decoder.start(1), torch.zeros(count, 1, dtype=torch.long, device=device)
+    questions = list(range(count))
+    while questions:
+        prefixes = [[prefix for _, prefix, _ in live[b]] for b in questions]
+        log_probs, state = next_log_probs(decoder, state, previous, [grammars[b] for b in questions], prefixes)
+        so_far = np.full(previous.shape, MASKED, np.float32)
+        for row, b in zip(so_far, questions, strict=True):
+            row[: len(live[b])] = [total for total, _, _ in live[b]]
+        totals = (log_probs + torch.from_numpy(so_far).to(device)[..., None]).flatten(1)
+        best, places = totals.topk(min(width, totals.shape[1]))
+        parents, columns = places // log_probs.shape[2], places % log_probs.shape[2]
+        explained = (state.covered + state.attended / 2).cpu().numpy()
+        going = []
+        tops = zip(best.tolist(), parents.tolist(), decoder.tokens.gather(1, columns).tolist(), strict=True)
+        for row, (b, top) in enumerate(zip(questions, tops, strict=True)):
+            done, earlier, kept = finished[b], live[b], list[int]()
+            floor = max(top[0][0], *(h.log_prob for h in done[:1]), MASKED / 2) + math.log(slack)
+            floor, live[b] = max(floor, *(h.log_prob for h in done[width - 1 : width]), MASKED / 2), []
+            for at, (total, parent, token) in enumerate(zip(*top, strict=True)):
+                if total < floor:
+                    break
+                prefix, spelled = grammars[b].advance(earlier[parent][1], token), (*earlier[parent][2], token)
+                if not prefix.stopped:
+                    live[b].append((total, prefix, spelled))
+                    kept.append(at)
+                elif prefix.program:
+                    done.append(Hypothesis(total, prefix.program, spelled, explained[row, parent].copy()))
+            done.sort(key=lambda hypothesis: -hypothesis.log_prob)
+            going.append(kept)
+        most = max(map(len, going))
+        chosen = torch.tensor([kept + [0] * (most - len(kept)) for kept in going], dtype=torch.long, device=device)
+        state, previous = state.take(parents.gather(1, chosen)), columns.gather(1, chosen)
+        if len(rows := [row for row, kept in enumerate(going) if kept]) <= len(going) // 2:  # most are finished
+            questions, index = [questions[row] for row in rows], torch.tensor(rows, dtype=torch.long, device=device)
+            if rows:
+                decoder, previous = decoder.take(index), previous[index]
+                state = DecoderState(*(part[index] for part in state))
+    return finished

@@ -1,250 +1,211 @@
-"""What the programmer is told about a question and about each legal move.
+"""What the programmer is told about a problem. Nothing here belongs to one graph, or reads an answer.
 
-Nothing here reads an answer, and nothing depends on the weights or on the store's numbering, so the
-descriptions can be stored with a run and stay true when its KB is updated.
+Shapes: L words, the first of which stands for the whole question; K elements (relations, then types);
+U values (entities, then constants).
 """
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from metakbqa.envs import actions
-from metakbqa.envs.actions import ACTIONS, COMPARISONS, Arg
-from metakbqa.envs.moves import Node, Tree
-from metakbqa.envs.problem import CONFIDENT, Candidate, Problem
-from metakbqa.envs.rules import skipped
-from metakbqa.envs.state import Phase
-from metakbqa.kb.store import ANY, MEMO, Store
-from metakbqa.kb.text import in_words, search_key
-from metakbqa.linking.english import code, stem
-from metakbqa.linking.schema import content_words
+import numpy as np
 
-# A move's codes: where it points, what its relation is called, and its symbols.
-POINTERS, LABEL, RELATION, SYMBOLS = slice(0, 4), slice(4, 7), 7, slice(8, 16)
-CODES = 16
-# Symbols are the discrete facts that adaptation reweighs. Each kind has a range of its own.
-SYMBOL_RANGES = {
-    "action": 24,
-    "comparison": 7,
-    "action after action": 67,
-    "direction": 6,
-    "relation": 61,
-    "entity": 25,
-    "types": 64,
-    "relation at hop": 98,
-}
-SYMBOL_COUNT = sum(SYMBOL_RANGES.values())
-_BASES = [sum(list(SYMBOL_RANGES.values())[:at]) for at in range(len(SYMBOL_RANGES))]
-# A move's evidence: facts about its arguments, then facts about its result.
-# Each has the weight from which training starts: use the question's elements, in order, to some effect.
-FACT_PRIORS = {
-    "entity score": 0.0,
-    "log entity score": 3.0,
-    "entity has no mention": 0.0,
-    "entity used before": 0.0,
-    "mentions skipped": -0.5,
-    "a constant": 0.0,
-    "entity has the program's type": 1.0,
-    "relation score": 0.0,
-    "log relation score": 3.0,
-    "relation's label in the question": 0.0,
-    "relation used before": 0.0,
-    **{
-        f"{which} type {fact}": weight
-        for which in ("first", "second")
-        for fact, weight in {"doubt": -3.0, "is *": 2.0, "has a mention": 0.0, "used before": 0.0}.items()
-    },
-    "other entities have the type": 0.5,
-    "entities left": -1.0,
-    "mentioned entities left": -1.0,
-    "relations left": -2.0,
-    "confident types left": -2.0,
-    "types left": 0.0,
-    "constants left": -2.0,
-    "linked": 0.0,
-    "hops": 0.0,
-    "untyped KB": 0.0,
-    "same relation again": 0.0,
-    "ends with elements left": -1.0,
-}
-OUTCOME_PRIORS = {
-    "selects nothing": -0.2,
-    "tells nothing": -0.2,
-    "changes nothing": 0.0,
-    "log size": 0.0,
-    "one member": 0.0,
-    "other entities have the relation": 0.1,
-    "other entity is a key": 0.2,
-    "true, or share of keys counted": 0.0,
-}
-FACTS, OUTCOMES = len(FACT_PRIORS), len(OUTCOME_PRIORS)
-_ACTIONS = {definition: at for at, definition in enumerate([None, *ACTIONS.values()])}
-_SIGNS = {sign: at for at, sign in enumerate(COMPARISONS.values(), 1)}
-_ROLES = {actions.select: 0, actions.unite: 1, actions.intersect: 1, actions.subtract: 1, actions.check: 2}
+from metakbqa.envs.language.shapes import nodes_of
+from metakbqa.envs.problem import Candidate, Problem
+from metakbqa.envs.tokens import CONSTANTS, ENTITIES, RELATIONS, TYPES
+from metakbqa.kb.arrays import Array, distinct
+from metakbqa.kb.store import ANY, MEMO
+from metakbqa.kb.text import WORD, fold, search_key
+from metakbqa.kb.values import YEAR, Kind, read_date
+from metakbqa.linking.linker import Linker
+from metakbqa.model.encoder import SIZE, Encoder
+
+WORD_SIGNS, ELEMENT_SIGNS, VALUE_SIGNS, PAIR_SIGNS, LINKS = 8, 21, 22, 11, 8
+SAMPLED = 2_000  # of a relation's edges
 
 
-def describe_words(problem: Problem) -> list[tuple[int, int, int]]:
-    """After a start mark, each word's stem, in percent how surely it names a relation, and the word."""
-    marks = {r.position: round(100 * r.score) for r in sorted(problem.relations, key=lambda r: r.score)}
-    return [
-        (code(stem(word)), marks.get(at - 1, 0) * bool(at), code(word))
-        for at, word in enumerate(("^", *problem.words))
-    ]
+class Features(NamedTuple):
+    states: Array  # [L, 2 * SIZE]
+    words: Array  # [L, WORD_SIGNS]
+    elements: Array  # [K, ELEMENT_SIGNS]
+    values: Array  # [U, VALUE_SIGNS]
+    spans: Array  # [U, 2]
+    pairs: Array  # [L, K, PAIR_SIGNS]: how a word matches an element
+    links: Array  # [K, K]: a bit for each way in which two elements meet in the schema
+    roles: Array  # [U, K, 2]: the value is a target or a member of the element; it is a source
+    counts: Array  # of entities, relations, types and constants
+    labels: tuple[str, ...]  # [K + U]
+
+    @property
+    def tokens(self) -> Array:
+        """Its pointers' tokens: the signed relations, the types, and the values."""
+        entities, relations, types, constants = self.counts.tolist()
+        firsts = (RELATIONS, 2 * relations), (TYPES, types), (ENTITIES, entities), (CONSTANTS, constants)
+        return np.concatenate([np.arange(first, first + count) for first, count in firsts])
 
 
-@lru_cache(MEMO)
-def _relation_codes(kb: Store, node: int, name: str) -> tuple[int, ...]:
-    words = content_words(search_key(in_words(kb.label(node))).split())
-    return (*[*(code(stem(word)) for word in words), 0, 0, 0][:3], code(name))
+class Describer:
+    def __init__(self, linker: Linker, encoder: Encoder) -> None:
+        self.linker, self.encoder, self._kb, self._schema = linker, encoder, linker.kb, linker.graph.schema
+        self._relation = lru_cache(MEMO)(self._relation_signs)
+        self._type = lru_cache(MEMO)(self._type_signs)
+        tables = self._kb.tables
+        self._keys = {f"{table.name}.{column}" for table in tables for column in table.key}
+        self._labels = {f"{table.name}.{column}" for table in tables for column in table.label}
+        self._direct = {table.direct for table in tables} | {table.name for table in tables if table.direct}
 
+    def _relation_signs(self, relation: int) -> tuple[list[float], float, float]:
+        """Also the lowest and the highest of its numbers or years."""
+        kb, name = self._kb, self._kb.id(self._kb.relation_node(relation))
+        kind, (sources, targets) = kb.value_kind(relation), (ends[:SAMPLED] for ends in kb.edges(relation))
+        backs = kb.edges(relation ^ 1 if relation >= 0 else relation)[0][:SAMPLED]
+        numbers = kb.values(targets)[1] if kind in (Kind.NUMBER, Kind.DATE) else np.empty(0)
+        numbers = numbers[np.isfinite(numbers)]
+        numbers = np.where(np.abs(numbers) > YEAR, numbers // YEAR, numbers) if kind == Kind.DATE else numbers
+        low, high = (numbers.min(), numbers.max()) if len(numbers) else (math.inf, -math.inf)
+        signs = [
+            *(kind == each for each in Kind),
+            name in self._keys,
+            name in self._labels or relation in self.linker.elements.vocabulary.names,
+            name in self._direct,
+            len(distinct(sources)) == len(sources),
+            len(distinct(backs)) == len(backs),
+            kind == Kind.ENTITY and len(sources) > 0 and np.array_equal(sources, backs),
+            0 < len(distinct(targets)) <= 3 < len(targets),
+            1000 <= low <= high <= 2100,
+            0 <= low <= high <= 24,
+        ]
+        return [*signs, 0, 0, 0, 0, 0], low, high
 
-def _unused(candidates: tuple[Candidate, ...], used: int) -> float:
-    """How many confident mentions are left, saturating at 3."""
-    left = {c.span: c.score for c in reversed(candidates) if c.score >= 0.3 and not c.span & used}
-    return min(3.0, sum(left.values()))
+    def _type_signs(self, type_: int) -> list[float]:
+        kb = self._kb
+        if type_ == ANY:
+            return [*[0] * 13, 1, 1, not kb.types, 0, 0]
+        members = kb.members(type_)
+        wider = any(len(kb.members(t)) > len(members) for t in kb.types_of(int(members[0]))) if len(members) else 0
+        unnamed = not any(kb.names(node) for node in members[:: len(members) // 20 + 1].tolist())
+        return [*[0] * 6, kb.id(type_) in self._direct, *[0] * 6, 1, 0, 0, wider, unnamed]
 
+    def _links(self, relations: Sequence[int], types: Sequence[int]) -> Array:
+        """Four bits say how the row's two ends meet the column's, and four the same the other way round."""
+        schema, forward = self._schema, np.array(relations, np.intp).clip(0)
+        known = np.array(relations, np.intp) >= 0
+        links = np.zeros((len(relations) + len(types),) * 2, np.uint8)
+        sorts = [schema.of_type(type_) for type_ in types]
+        for end in (0, 1):
+            ends = [*(schema.after(r + end if r >= 0 else r) for r in relations), *sorts]
+            starts = np.array([sort.relations[np.append(forward, forward + 1)] for sort in ends], np.uint8)
+            starts = starts.reshape(len(ends), 2, len(relations)) * known
+            links[:, : len(relations)] |= (starts[:, 0] + 2 * starts[:, 1]).astype(np.uint8) << 2 * end
+            meets = np.array([[type_ in sort.types for type_ in types] for sort in ends], np.uint8)
+            links[:, len(relations) :] |= meets << 2 * end
+        links[-1] = 0  # `*` meets everything
+        return np.asarray(links | links.T << 4)
 
-def _leftovers(tree: Tree, used: int) -> tuple[float, ...]:
-    if used not in tree.memo:
-        p = tree.problem
-        placed = tuple(e for e in p.entities if e.position >= 0)
-        given = tuple(t for t in p.types if t.score > 0.5)
-        tree.memo[used] = tuple(
-            _unused(group, used) for group in (p.entities, placed, p.relations, given, p.types, p.constants)
+    def _roles(self, problem: Problem, relations: Sequence[int], types: Sequence[int]) -> Array:
+        kb, ranges = self._kb, np.array([self._relation(r)[1:] for r in relations]).reshape(-1, 2)
+        roles = np.zeros((len(problem.entities) + len(problem.constants), len(relations) + len(types), 2), np.float32)
+        places = {r + back: (at, 1 - back) for at, r in enumerate(relations) if r >= 0 for back in (0, 1)}
+        for row, c in zip(roles, (*problem.entities, *problem.constants), strict=True):
+            nodes: Sequence[int] = ()
+            if isinstance(c.value, int | tuple):
+                nodes = nodes_of(c.value)[:5]
+                own = frozenset[int]().union(*map(kb.types_of, nodes))
+                row[len(relations) :, 0] = [type_ in own for type_ in types]
+            elif c.end and (isinstance(c.value, float) or read_date(c.value)):
+                number = c.value if isinstance(c.value, float) else float(c.value[:4].strip("-") or 0)
+                row[: len(relations), 0] = 0.5 * ((ranges[:, 0] <= number) & (number <= ranges[:, 1]))
+                nodes = self.linker.graph.spelled(str(c.value).removesuffix(".0")).tolist()
+            for node in nodes:
+                for signed in kb.relations_of(node) & places.keys():
+                    row[places[signed]] = 1
+        return roles
+
+    def _value_signs(self, c: Candidate, problem: Problem, quoted: Sequence[bool], named: Array) -> list[float]:
+        kb, written = self._kb, problem.words[c.start : c.end]
+        is_node, is_number = isinstance(c.value, int | tuple), isinstance(c.value, float)
+        nodes = nodes_of(c.value) if is_node else ()
+        label = kb.label(nodes[0]) if is_node else str(c.value).removesuffix(".0")
+        others = [o for o in problem.entities if o.fidelity == 1 and o.start < c.end and c.start < o.end]
+        degree = self.linker.finder.degree(nodes[0]) if is_node else 0
+        rivals = [self.linker.finder.degree(nodes_of(o.value)[0]) for o in others if o[1:3] == c[1:3]]
+        return [
+            is_node and not 0 <= nodes[0] < kb.literals,
+            is_node and 0 <= nodes[0] < kb.literals,
+            is_number,
+            isinstance(c.value, str) and label[:4].isdigit() and read_date(label) is not None,
+            c.fidelity == 1,
+            c.fidelity,
+            c.given,
+            not c.end,
+            math.log1p(len(written)),
+            WORD.findall(label) == [word for word in written if word[0].isalnum()],
+            search_key(label) == search_key(" ".join(written)),
+            any(o.end - o.start > c.end - c.start for o in others),
+            bool(rivals) and not is_node,
+            len(nodes) > 1,
+            degree / max(rivals, default=1 + degree) if degree and not kb.tables else 0,
+            bool(written) and all(quoted[c.start : c.end]),
+            bool(written) and c.start > 0 and quoted[c.start] and not quoted[c.start - 1],
+            bool(written) and bool(named[c.start : c.end].all()),
+            is_number and c.value == 0,
+            is_number and c.value == 1,
+            is_number and 1000 <= c.value <= 2100,
+            is_number and c.value % 1 > 0,
+        ]
+
+    def _describe(self, problem: Problem, states: Array) -> Features:
+        kb, elements, words = self._kb, self.linker.elements, problem.words
+        relations, types = [c.value for c in problem.relations], [c.value for c in problem.types]
+        nodes, values = [*map(kb.relation_node, relations), *types], (*problem.entities, *problem.constants)
+        labels = [elements.names(node)[0] for node in nodes]
+        spans = np.array([(c.start + 1, c.end + 1) if c.end else (0, 1) for c in values], np.int16).reshape(-1, 2)
+        places = np.arange(len(words) + 1)
+        within = (spans[:, :1] <= places) & (places < spans[:, 1:]) & (places > 0)
+        fidelity = np.array([c.fidelity for c in values], np.float32)[:, None] * within
+
+        matches, roles = elements.matches(words, nodes), self._roles(problem, relations, types)
+        pairs = np.zeros((len(places), len(nodes), PAIR_SIGNS), np.float32)
+        pairs[1:, :, :6] = np.stack([*matches, *elements.cosines(words, nodes)], 2)
+        last = states[:, SIZE:].astype(np.float32)
+        pairs[..., 6] = last @ self.encoder.vectors(labels).T / np.linalg.norm(last, axis=1, keepdims=True).clip(1e-3)
+        pairs[..., 7] = pairs[..., 4] - pairs[..., 4].max(1, keepdims=True)
+        pairs[..., 8] = pairs[..., 4] - pairs[..., 4].max(0)
+        for row in np.flatnonzero(roles.any((1, 2))).tolist():
+            span = pairs[slice(*spans[row]), :, 9:]
+            np.maximum(span, roles[row] * fidelity[row, slice(*spans[row]), None, None], out=span)
+
+        marks = np.array([word in '"“”' or (word in "'‘’" and words.count(word) > 1) for word in words], bool)
+        quoted = ((marks.cumsum() % 2 == 1) & ~marks).tolist()
+        count, amounts = len(problem.entities), [not isinstance(c.value, str) for c in problem.constants]
+        word_signs = np.zeros((len(places), WORD_SIGNS), np.float32)
+        word_signs[1:, :3] = np.reshape([(at and w[0].isupper(), w.isupper(), w[0].isdigit()) for at, w in enumerate(words)], (-1, 3))
+        word_signs[1:, 3], word_signs[0, 4] = quoted, 1
+        word_signs[:, 5], word_signs[:, 6] = fidelity[:count].max(0, initial=0), within[count:][amounts].any(0)
+        word_signs[:, 7] = within[[c.given for c in values]].any(0)
+
+        annotated = any(c.given for c in (*problem.relations, *problem.types))
+        own = [*(self._relation(r)[0] for r in relations), *map(self._type, types)]
+        element_signs = [
+            [*signs, c.given, annotated, bool(kb.tables)]
+            for signs, c in zip(own, (*problem.relations, *problem.types), strict=True)
+        ]
+        named = matches.word.any(1)
+        guessed = [fold(kb.label(nodes_of(c.value)[0]))[:40] * (c.fidelity <= 0.1) for c in problem.entities]
+        return Features(
+            states,
+            word_signs.astype(np.float16),
+            np.array(element_signs, np.float16),
+            np.array([self._value_signs(c, problem, quoted, named) for c in values], np.float16).reshape(-1, VALUE_SIGNS),
+            spans,
+            pairs.astype(np.float16),
+            self._links(relations, types),
+            roles.astype(np.float16),
+            np.array([count, len(relations), len(types), len(problem.constants)], np.int16),
+            (*labels, *guessed, *[""] * len(problem.constants)),
         )
-    return tuple(tree.memo[used])
 
-
-def _rank(candidates: tuple[Candidate, ...], pick: Candidate) -> int:
-    """The mention's place among the confident ones, up to 3; 4 without a mention, and 5 for `*`."""
-    if pick.position < 0:
-        return 4 if pick.span else 5
-    return min(
-        3, len({c.position for c in candidates if 0 <= c.position < pick.position and c.score > CONFIDENT})
-    )
-
-
-def _type_facts(type_: Candidate | None, used: int) -> tuple[float, ...]:
-    if type_ is None:
-        return 0, 0, 0, 0
-    return 1 - type_.score, type_.value == ANY, type_.position >= 0, bool(type_.span & used)
-
-
-def _outcomes(move: Node, parent: Node, others: list[Candidate]) -> tuple[float, ...]:
-    state, kb = move.state, move.tree.kb
-    if move.action is None or state.phase is Phase.NUMBER:
-        return (0,) * OUTCOMES
-    args, size = move.action.args, len(state.members)
-    if state.phase is Phase.BOOLEANS:
-        return 0, 0, 0, 0, 0, 0, 0, state.booleans[-1]
-    if state.phase is Phase.TABLE:
-        table, own = state.table, move.tree.graph.table(*args)
-        keyed = any(table.row(other.value) is not None for other in others)
-        return (
-            not len(own.pairs),
-            not table.scaled_variance,
-            0,
-            math.log1p(len(table.pairs)) / 8,
-            0,
-            0,
-            keyed,
-            min(1, len(own.pairs) / (len(own.keys) or 1)),
-        )
-    selects = move.entity is not None and bool(move.types)
-    empty = selects and not len(move.tree.graph.select(*args))
-    shared = (
-        sum(args[1] in kb.relations_of(other.value) for other in others) / len(others)
-        if selects and others
-        else 0
-    )
-    before = len(parent.state.table.keys if parent.state.phase is Phase.TABLE else parent.state.members)
-    lacks = (
-        move.entity is not None
-        and parent.state.phase is Phase.TABLE
-        and isinstance(move.entity.value, int)
-        and parent.state.table.row(move.entity.value) is None
-    )
-    return empty or lacks, not size, size == before > 0, math.log1p(size) / 8, size == 1, shared, 0, 0
-
-
-def _describe(move: Node, parent: Node) -> tuple[tuple[int, ...], tuple[float, ...]]:
-    tree, definition, entity, relation = move.tree, move.definition, move.entity, move.relation
-    kb, problem, used = tree.kb, tree.problem, parent.used
-    first, second = (*move.types, None, None)[:2]
-    action, sign = _ACTIONS[definition], 0
-    if move.action and Arg.OPERATOR in move.action.definition.args:
-        sign = _SIGNS[move.action.args[move.action.definition.args.index(Arg.OPERATOR)]]
-
-    label: tuple[int, ...] = (0, 0, 0, 0)
-    direction, signed, relation_facts = 0, 0, (0.0,) * 4
-    if relation:
-        node = kb.relation_node(relation.value)
-        label = _relation_codes(kb, node, kb.id(node))
-        direction = 1 + (move.inverse != (definition is actions.select_all))  # 2: the answer is the subject
-        signed = 2 * label[3] + direction
-        relation_facts = (
-            relation.score,
-            math.log(relation.score + 0.01) / 4,
-            relation.affinity,
-            bool(relation.span & used),
-        )
-
-    role, entity_facts = 24, (0.0,) * 7
-    if entity:
-        named = isinstance(entity.value, int)
-        role = 6 * _ROLES.get(definition, 3) + (_rank(problem.entities, entity) if named else 5)  # type: ignore[arg-type]
-        wanted = next((step.types[0].value for step in parent.path() if step.types), ANY)
-        fits = named and wanted in kb.types_of(entity.value)
-        entity_facts = (
-            entity.score,
-            math.log(entity.score + 0.01) / 4,
-            entity.position < 0,
-            bool(entity.span & used),
-            min(2, skipped(parent, entity)) if named else 0,
-            not named,
-            fits,
-        )
-
-    others = [e for e in problem.entities if e.score >= CONFIDENT and not e.span & move.used]
-    typed = (
-        sum(first.value in kb.types_of(other.value) for other in others) / len(others)
-        if first and others
-        else 0
-    )
-    ranks = [
-        6 if not type_ else 7 if type_.span and type_.score <= CONFIDENT else _rank(problem.types, type_)
-        for type_ in (first, second)
-    ]
-    symbols = (
-        action,
-        sign,
-        (19 * _ACTIONS[parent.definition] + action) % 67,
-        direction + 3 * bool(parent.depth),
-        signed % 61,
-        role,
-        8 * ranks[0] + ranks[1],
-        (signed + 29 * move.hops * bool(signed)) % 97,
-    )
-    left = _leftovers(tree, move.used)
-    pointers = [pick.position + 1 if pick else 0 for pick in (entity, relation, first, second)]
-    facts = (
-        *entity_facts,
-        *relation_facts,
-        *_type_facts(first, used),
-        *_type_facts(second, used),
-        typed,
-        *left,
-        problem.linked,
-        move.hops / 2,
-        not kb.types,
-        bool(relation and parent.relation and relation.value == parent.relation.value),
-        move.final * (left[1] + left[2] + left[3] + left[5]),
-    )
-    return (*pointers, *label, *map(int.__add__, _BASES, symbols)), (*facts, *_outcomes(move, parent, others))
-
-
-def describe_moves(node: Node) -> tuple[list[tuple[int, ...]], list[tuple[float, ...]]]:
-    """The codes and the evidence of each of a node's moves."""
-    if node.features is None:
-        described = [_describe(move, node) for move in node.moves]
-        node.features = [codes for codes, _ in described], [evidence for _, evidence in described]
-    return node.features  # type: ignore[no-any-return]
+    def __call__(self, problems: Sequence[Problem]) -> list[Features]:
+        self.encoder.vectors([fold(word) for problem in problems for word in problem.words])  # all at once
+        return list(map(self._describe, problems, self.encoder.states([problem.words for problem in problems])))

@@ -1,0 +1,1 @@
+"""The method: search from answers, REINFORCE, and meta-learning."""
