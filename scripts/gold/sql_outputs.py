@@ -106,8 +106,9 @@ def view_of(context: Context, root: Root, select: Select) -> View:
         return View(context, root, own)  # its key is a foreign key too, which leads past the bare columns
     if via and all(key[: len(via)] == via for key in keys):
         is_entity = context.db.identifies(key[-1] for key in keys if key[:-1] == via)
-        is_entity |= bool(bare) and all(path[: len(via)] == via for path in bare)
-        if is_entity != context.tries(Variant.KEYS):
+        is_unique = any(map(context.db.is_unique, select.group))
+        is_entity |= is_unique and bool(bare) and all(path[: len(via)] == via for path in bare)
+        if (is_entity or is_unique) and is_entity != context.tries(Variant.KEYS):
             return View(context, root, via)
     return View(context, root, keys=keys)
 
