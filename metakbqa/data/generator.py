@@ -12,14 +12,15 @@ from typing import NamedTuple
 from metakbqa.data import cqa
 from metakbqa.data.generation.clauses import Worded
 from metakbqa.data.generation.cqa_shapes import Shapes
+from metakbqa.data.generation.figures import Figures
+from metakbqa.data.generation.forms import can_be_written, taught
 from metakbqa.data.generation.groups import Groups
 from metakbqa.data.generation.phrasing import Phrasing
 from metakbqa.data.generation.requests import Requests
 from metakbqa.data.generation.sampling import NoLuck, Sampler, need
 from metakbqa.data.question import Ids, Question, write_questions
 from metakbqa.data.records import read_answer
-from metakbqa.envs.grammar import is_legal
-from metakbqa.envs.language.definitions import Action, Program, Role
+from metakbqa.envs.language.definitions import Program, Role
 from metakbqa.envs.language.executor import execute
 from metakbqa.envs.language.graph import Graph
 from metakbqa.kb.atomic import atomic_folder
@@ -45,7 +46,7 @@ class _Kind(NamedTuple):
 
 
 def _kinds(ask: Requests) -> list[_Kind]:
-    shapes, groups = Shapes(ask), Groups(ask)
+    shapes, figures, groups = Shapes(ask), Figures(ask), Groups(ask)
     return [
         _Kind(cqa.SIMPLE, 12, shapes.simple),
         _Kind(cqa.LOGICAL, 6, shapes.logical),
@@ -65,10 +66,10 @@ def _kinds(ask: Requests) -> list[_Kind]:
         _Kind(MULTI_HOP, 3, ask.reached),
         _Kind(VALUES, 8, ask.columns),
         _Kind(VALUES, 5, ask.value),
-        _Kind(VALUES, 4.5, ask.totals),
-        _Kind(VALUES, 1.7, ask.different),
+        _Kind(VALUES, 4.5, figures.totals),
+        _Kind(VALUES, 1.7, figures.different),
         _Kind(VALUES, 2, ask.ordered),
-        _Kind(VALUES, 1.5, ask.of_two),
+        _Kind(VALUES, 1.5, figures.of_two),
         _Kind(VALUES, 0.3, ask.description),
         _Kind(GROUPS, 2.7, groups.per_value),
         _Kind(GROUPS, 2.3, groups.best_value),
@@ -96,27 +97,10 @@ def _annotations(kb: Store, program: Program) -> tuple[Ids, Ids, Ids, tuple[floa
     )
 
 
-def _forward(draw: Sampler, action: Action) -> Action:
-    """Both directions of a symmetric relation are worded, but only the forward one is written."""
-
-    def turned(relation: int) -> int:
-        return relation ^ 1 if relation & 1 and draw.is_symmetric(relation) else relation
-
-    args = (
-        turned(value)
-        if arg.role is Role.RELATION
-        else tuple(map(turned, value))
-        if arg.role is Role.PATH
-        else value
-        for arg, value in zip(action.definition.args, action.args, strict=True)
-    )
-    return Action(action.definition, tuple(args))
-
-
 def _polished(text: str, draw: Sampler) -> str:
     """In one of the registers that people type in."""
-    text = re.sub(r"a (?=[aeio]|u[^nst])(?!one|eu)", "an ", re.sub(r" +(?=[ ?,]|\.?$)", "", text.strip()))
-    if text.startswith(("which", "how many")) and draw.chance(0.04):
+    text = re.sub(r"\ba (?=[aeio]|u[^nst])(?!one|eu)", "an ", re.sub(r" +(?=[ ?,]|\.?$)", "", text.strip()))
+    if text.startswith(("which", "how many")) and draw.chance(0.05) and not re.search(" d(o|oes|id) ", text):
         text = f"{draw.one(_OPENINGS)} {text}"
     elif _ORDER.match(text) and draw.chance(0.1):
         text = f"{draw.one(_POLITE)} {text}"
@@ -131,7 +115,7 @@ def _attempt(draw: Sampler, kind: _Kind, found: dict[str, tuple[Question, Progra
     text = _polished(text, draw)
     key = text.lower().rstrip("?.")
     need(key not in found and text.count(" ") < _MAX_WORDS)
-    program = tuple(_forward(draw, action) for action in program)
+    program = taught(draw, program)
     result = execute(graph, program)
     size = len(result)
     need(size <= MAX_ANSWER and draw.chance(_LONG_ANSWER / size if size else _EMPTY))
@@ -139,7 +123,7 @@ def _attempt(draw: Sampler, kind: _Kind, found: dict[str, tuple[Question, Progra
         not result.is_set or all(n < graph.kb.literals or draw.is_thing(n) for n in result.nodes[:5].tolist())
     )
     answer = read_answer(result.value, "")
-    need(answer is not None and (answer != 0 or draw.chance(_EMPTY)) and is_legal(graph, program))
+    need(answer is not None and (answer != 0 or draw.chance(_EMPTY)) and can_be_written(graph, program))
     ordered = result.table.shape.ordered and size > 1 and not result.table.totals
     annotations = _annotations(graph.kb, program)
     question = Question(text, answer, f"generated-{len(found)}", *annotations, kind.category, ordered=ordered)

@@ -28,7 +28,7 @@ ORDINALS = {
     5: ("fifth", "5th"),
 }
 AMOUNT, TIME, CODE, TEXT = "amount", "time", "code", "text"
-_CODES = frozenset("id code zip zipcode postcode phone ssn no number key isbn fax".split())
+_CODES = frozenset("id code zip zipcode postcode phone ssn no number key isbn fax name".split())
 _DAY = re.compile(r"([12]\d{3})(?:-(0[1-9]|1[0-2])-([0-3]\d))?")
 _MAX_TEXT = 40  # characters
 
@@ -64,6 +64,8 @@ class Amounts:
         if words[-1] in _CODES or (words[-1].endswith("id") and words[-1] not in ("paid", "bid", "grid")):
             return CODE
         values = self.kb.values(self.kb.edges(relation)[1][:50])[1]
+        if ((values == 0) | (values == 1)).all():  # a flag
+            return CODE
         is_year = "year" in words or self.say.names(relation)[0].form == COMPLEMENT or values.min() > 1700
         return TIME if is_year and ((values > 999) & (values < 2100) & (values % 1 == 0)).all() else AMOUNT
 

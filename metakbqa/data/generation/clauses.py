@@ -15,7 +15,7 @@ def _supported(verb: str, many: bool) -> tuple[str, str]:
     if head in _BE:
         return _BE[head][many], rest
     if is_past(head):
-        return "did", f"{infinitive(head)} {rest}"
+        return "did", f"{infinitive(head)} {rest}".strip()
     return "do" if many else "does", verb
 
 

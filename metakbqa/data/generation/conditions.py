@@ -5,14 +5,13 @@ from typing import Any
 
 from metakbqa.data.generation.amounts import AMOUNT, BOUNDS, CODE, TEXT, TIME, Amounts, Attribute
 from metakbqa.data.generation.clauses import Clause
-from metakbqa.data.generation.names import NOUN, is_plural
+from metakbqa.data.generation.names import NOUN, is_plural, plural
 from metakbqa.data.generation.phrasing import Phrasing, listed
 from metakbqa.data.generation.sampling import Hop, need
 from metakbqa.envs.language.actions import ACTIONS
 from metakbqa.envs.language.definitions import Action
 from metakbqa.kb.store import ANY
 from metakbqa.kb.text import WORD
-from metakbqa.linking.english import plural
 
 _PATTERNS = {
     "contains": ("contains", "containing"),
@@ -27,7 +26,7 @@ def act(name: str, *args: Any) -> Action:
 
 
 def a(noun: str) -> str:
-    return noun if is_plural(noun) else f"a {noun}"
+    return noun if is_plural(noun) or is_plural(noun.partition(" ")[0]) else f"a {noun}"
 
 
 class Conditions:
@@ -48,9 +47,9 @@ class Conditions:
         """A condition of any kind for a thing of the type."""
         return self.draw.one(self._plain if plain else self._kinds)(node, type_)
 
-    def valued(self, noun: str, value: str, of: bool = False, nay: str = "") -> Clause:
+    def valued(self, noun: str, value: str, of: bool = False, nay: str = "", is_name: bool = False) -> Clause:
         """That an attribute is as `value` says: "over 5". With `of`, that can follow "a size of"."""
-        had = f"{a(noun)} {'of ' * of}{value}"
+        had = f"the {noun} {value}" if is_name and not of else f"{a(noun)} {'of ' * of}{value}"
         afters = (f"whose {noun} {'are' if is_plural(noun) else 'is'}{nay} {value}",)
         if nay:
             return Clause(f"have {had}", self.any(*afters, ""), nay=nay)
@@ -72,6 +71,7 @@ class Conditions:
         targets = list(dict.fromkeys(self.draw.step(n, hop.relation)[1] for n in nodes))
         x = listed([*map(self.say.entity, targets)], "or") if targets[1:] else self.say.introduced(targets[0])
         clause = self.say.link(type_, hop, x, is_name=True, nay=nay)
+        need(not (nay and clause.subject and targets[1:]))  # "that A or B does not own" reads two ways
         return clause.doing(*self._one_of(hop.relation, targets, nay))
 
     def textual(self, node: int, type_: int) -> Clause:
@@ -87,7 +87,7 @@ class Conditions:
                 f"be {(called := self.any('named', 'called'))} {x}", f"{called} {x}" * (not nay), nay=nay
             )
         else:
-            clause = self.valued(noun, x, self.chance(0.5), nay)
+            clause = self.valued(noun, x, self.chance(0.3), nay, is_name=True)
             clause = clause._replace(
                 verb=self.any(clause.verb, f"have the {noun} {x}", f"have {x} as {noun}")
             )
@@ -103,7 +103,9 @@ class Conditions:
     def coded(self, node: int, type_: int) -> Clause:
         attribute = self.amounts.attribute(node, CODE)
         written, value = self.amounts.number(node, attribute.relation, exact=True)
-        clause = self.valued(attribute.noun, written)._replace(verb=f"have {attribute.noun} {written}")
+        clause = self.valued(attribute.noun, written, is_name=True)._replace(
+            verb=f"have {attribute.noun} {written}"
+        )
         return clause.doing(act("Filter", (attribute.relation,), "=", value))
 
     def _bounded(self, attribute: Attribute, bound: str) -> Clause:
@@ -235,7 +237,7 @@ class Conditions:
         part = {"contains": self.draw.one(words), "starts": self.any(words[0], text[0]), "ends": words[-1]}[
             sign
         ]
-        need(part.isalpha() and (len(part) > 2 or sign == "starts"))
+        need(part != text and part.isalpha() and (len(part) > 2 or sign == "starts"))
         quote, (finite, going) = self.any("'", '"'), _PATTERNS[sign]
         x = self.any("", "", "the word " if len(part) > 1 else "the letter ") + quote + part + quote
         had = self.any(
@@ -249,7 +251,7 @@ class Conditions:
     def counted(self, type_: int, hop: Hop, amount: str, tail: str = "") -> tuple[Clause, int]:
         """That a thing has an amount of neighbours: "at least 3". Also the type that is named for them."""
         noun, many = self.say.noun(hop.relation), not amount.endswith((" 1", " one")) and amount != "a"
-        if noun and hop.relation not in self.say.joins and (hop.type == ANY or self.chance(0.7)):
+        if noun and hop.relation not in self.say.joins and (self.draw.covers(*hop) or self.chance(0.7)):
             had = f"{amount} {plural(noun) if many else noun}{tail}"
             return Clause(f"have {had}", f"with {had}" * self.chance(0.6)), ANY
         clause = self.say.link(type_, hop, f"{amount} {self.say.type(hop.type, many)}", xs=many)

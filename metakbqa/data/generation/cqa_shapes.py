@@ -2,14 +2,13 @@
 
 from metakbqa.data.generation.clauses import Clause, Worded
 from metakbqa.data.generation.conditions import act
-from metakbqa.data.generation.names import NOUN
+from metakbqa.data.generation.names import NOUN, plural
 from metakbqa.data.generation.phrasing import listed
 from metakbqa.data.generation.requests import Requests
 from metakbqa.data.generation.sampling import LARGE, Hop, need
 from metakbqa.data.generation.things import Things
 from metakbqa.envs.language.definitions import Action, Program
 from metakbqa.kb.store import ANY
-from metakbqa.linking.english import plural
 
 SELECTED = 0.1  # the share of sets that are written with Select, Union, Inter and Diff
 _FILTERS = {"Select": "Filter", "Union": "OrFilter", "Inter": "Filter", "Diff": "Without"}
@@ -69,9 +68,16 @@ class Shapes:
             return self.ask.how_many(things, share), (*things.steps, act("Count"))
         return self.ask.which(things, share), things.steps
 
+    def _listed(self, sources: list[int], hop: Hop, conjunction: str) -> str:
+        """Where nothing can have two of them, "and" is a union too."""
+        if len(sources) == 1:
+            return self.say.introduced(sources[0])
+        either = self.any("or", "and") if self.draw.is_single(hop.relation ^ 1) else "or"
+        return listed([*map(self.say.entity, sources)], conjunction or either)
+
     def _untyped(self, sources: list[int], hop: Hop, count: bool) -> Worded:
         """ "the owners of Aurora and Vega"."""
-        x = listed([*map(self.say.entity, sources)]) if sources[1:] else self.say.introduced(sources[0])
+        x = self._listed(sources, hop, "and" if self.draw.is_single(hop.relation) else "")
         steps = [
             act("Find", sources[0]),
             *(a for node in sources[1:] for a in (act("Find", node), act("Or"))),
@@ -82,7 +88,7 @@ class Shapes:
                 act("Union" if at else "Select", node, hop.relation, ANY) for at, node in enumerate(sources)
             ]
         if not count:
-            return self.ask.hop_from(x, len(sources) > 1, hop), tuple(steps)
+            return self.ask.hop_from(x, len(sources) > 1 and " or " not in x, hop), tuple(steps)
         need((noun := self.say.noun(hop.relation)) and not sources[1:] and hop.relation not in self.say.joins)
         asked = self.say.request(f"the number of {plural(noun)} of {x}", False)
         return self.any(asked, *[f"how many {plural(noun)} does {x} have?"] * 2), (*steps, act("Count"))
@@ -97,9 +103,7 @@ class Shapes:
             (0.6 if count and not is_role else 0.9) if hop.type == ANY else 0.6 if is_role else 0.2
         ):
             return self._untyped(sources, hop, count)
-        # Where nothing can have two of them, "and" is a union too.
-        conjunction = self.any("or", "and") if self.draw.is_single(hop.relation ^ 1) and not count else "or"
-        x = listed([*map(self.say.entity, sources)], conjunction) if more else self.say.introduced(source)
+        x = self._listed(sources, hop, "or" * count)
         clause, many = (
             self._link(source, hop, x),
             count or bool(more) or self.chance(0.1 if is_single else 0.9),
@@ -223,15 +227,19 @@ class Shapes:
             other, same, _ = self.draw.edge(relation)
             rival, second = self.draw.type_of(other), self.draw.onward(source)[0]
             if self._distinct(hop.type, same.type):
-                clause = self.say.by_name(relation, f"{amount} {self._two(hop.type, same.type)}", xs=True)
+                clause = self.say.by_name(
+                    relation, f"{amount} {self._two(hop.type, same.type)}", False, xs=True
+                )
                 clause = clause._replace(verb=clause.verb + tail, after="")
                 tables = [(keys, *hop), (keys, *same)]
             elif self._distinct(keys, rival) and many:
                 head, tables = self._two(keys, rival), [*tables, (rival, relation, type_)]
-            elif self._distinct(hop.type, second.type) and not self.draw.is_single(second.relation):
-                if self.draw.is_only_link(keys, hop) and self.draw.is_only_link(keys, second):
-                    clause = Clause(f"have {amount} {self._two(hop.type, second.type)}{tail}")
-                    tables = [(keys, *hop), (keys, *second)]
+            elif self._distinct(hop.type, second.type) and all(
+                self.draw.is_only_link(keys, each) and not self.draw.is_single(each.relation)
+                for each in (hop, second)
+            ):
+                clause = Clause(f"have {amount} {self._two(hop.type, second.type)}{tail}")
+                tables = [(keys, *hop), (keys, *second)]
         return Things(
             (*(act("SelectAll", *table) for table in tables), last), source, keys, head, many, (clause,)
         )

@@ -3,13 +3,14 @@
 from metakbqa.data.generation.amounts import AMOUNT, BOUNDS, TEXT, TIME
 from metakbqa.data.generation.clauses import Worded
 from metakbqa.data.generation.conditions import act
+from metakbqa.data.generation.figures import TOTALS
+from metakbqa.data.generation.names import plural
 from metakbqa.data.generation.phrasing import listed
-from metakbqa.data.generation.requests import TOTALS, Requests
+from metakbqa.data.generation.requests import Requests
 from metakbqa.data.generation.sampling import need
 from metakbqa.data.generation.things import Things
 from metakbqa.envs.language.definitions import Action, Program
 from metakbqa.kb.store import ANY
-from metakbqa.linking.english import plural
 
 
 class Groups:
@@ -59,12 +60,12 @@ class Groups:
         if self.chance(0.5):
             figure, pers = self._figure(things.member, size=self.any(1, 1, 1, 2))
             return self._each(f"{figure} of {things.bare}", noun), (*steps, *pers)
+        bare, there = things.bare, self.any("are there for each", "are there in each", "per", "of each")
         text = self.any(
-            self._each(f"number of {things.bare}", noun),
-            self._each(f"number of {things.bare}", noun),
-            f"how many {things.bare} {self.any('are there for each', 'are there in each', 'per', 'of each')} {noun}?",
-            self.any(f"how many {things.bare} does each {noun} have?", f"count {things.bare} by {noun}."),
-            f"{self.any('show', 'list')} each {noun} and the number of {things.bare} {self.any('for', 'with', 'in')} it.",
+            *[self._each(f"number of {bare}", noun)] * 2,
+            f"how many {bare} {there} {noun}?",
+            self.any(f"how many {bare} does each {noun} have?", f"count {bare} by {noun}."),
+            f"{self.any('show', 'list')} each {noun} and its number of {bare}.",
         )
         return text, (*steps, act("Per", (), "count"))
 

@@ -52,6 +52,14 @@ MEASURES = (
 )
 RECENCY = Measure((), _graded("new", "late", "+recent"), _graded("old", "early"))
 AGE = Measure((), _graded("young"), _graded("old"))  # by a date of birth
+# What a thing can be "in". Other things are "of" or "for" one another.
+PLACES = frozenset(
+    "city town village country state province county region district continent area zone location place port "
+    "room building department team club group category genre league company school class party".split()
+)
+PEOPLE = frozenset(
+    "person human people employee student teacher customer member player author artist user patient".split()
+)
 PARTICIPLES = {
     "speak": "spoken",
     "write": "written",

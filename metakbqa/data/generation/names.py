@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from metakbqa.data.generation.lexicon import PARTICIPLES, PAST
 from metakbqa.kb.text import in_words
-from metakbqa.linking.english import plural
+from metakbqa.linking import english
 
 NOUN, VERB, COMPLEMENT = "noun", "verb", "complement"
 PREPOSITIONS = frozenset(
@@ -14,6 +14,12 @@ PREPOSITIONS = frozenset(
 _IRREGULAR_PAST = {PAST.get(participle, participle): verb for verb, participle in PARTICIPLES.items()}
 _SILENT_E = re.compile(
     r"(?:[cvzu]|[^s]s|[^n]g|[^aeiou][aiou][dkmr]|[^eo]at|[^aeiou][ou]t|[^aeo]in|[bcgpt]l|eat)ed$"
+)
+
+
+_PLURAL_NOUN = re.compile(  # in -s, and yet no verb
+    r"(?:(?<!pres)(?<!v)(?<!plem)ents|(?<!ment)ions|[^rn]ors|guages|ities|genres|quarters|members"
+    r"|^(?:tags|sales|sports|arts|parts|goods|systems))$"
 )
 
 
@@ -34,6 +40,16 @@ def is_past(word: str) -> bool:
 
 def is_plural(word: str) -> bool:
     return word.endswith("s") and not word.endswith(("ss", "us", "is", "series", "species", "news", "ics"))
+
+
+def plural(noun: str) -> str:
+    """That of "year built" is "years built", and a label that is no noun stays as it is."""
+    head, _, last = noun.rpartition(" ")
+    if last == "record":  # the noun of a label such as "enrolled in"
+        return f"{noun}s"
+    if last in PREPOSITIONS or is_participle(last):
+        return f"{english.plural(head)} {last}" if head in ("year", "date") else noun
+    return noun if is_plural(noun.partition(" ")[0]) or not last.isalpha() else english.plural(noun)
 
 
 def singular(noun: str) -> str:
@@ -57,12 +73,13 @@ def infinitive(past: str) -> str:
 
 def inflect(verb: str, ending: str) -> str:
     head, _, tail = verb.partition(" ")
+    if ending == "ing" or (ending == "ed" and head not in PARTICIPLES):
+        head = re.sub(r"^([^aeiou]+[aeiou])([bgmnprt])$", r"\1\2\2", head)
     if ending == "s":
-        head = {"have": "has", "go": "goes"}.get(head) or plural(head)
+        head = {"have": "has", "go": "goes"}.get(head) or english.plural(head)
     elif ending == "ed":
         head = PARTICIPLES.get(head) or re.sub("(?<=[^aeiou])y$", "i", head).removesuffix("e") + "ed"
     else:
-        head = re.sub(r"^([^aeiou]+[aeiou])([bgmnprt])$", r"\1\2\2", head)
         head = re.sub("(?<=[^e])e$", "", re.sub("ie$", "y", head)) + "ing"
     return f"{head} {tail}".strip()
 
@@ -81,7 +98,7 @@ def link_name(label: str, in_table: bool) -> Name:
         return verb if inflected else Name(COMPLEMENT, text)
     if len(words) == 1 and is_past(first):
         return Name(VERB, text)
-    if inflected and not in_table and first not in ("sales", "sports"):
+    if inflected and not in_table and not _PLURAL_NOUN.search(first):
         return verb
     return Name(NOUN, singular(text))
 

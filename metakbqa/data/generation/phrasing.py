@@ -1,17 +1,20 @@
 """Words entities, types and single hops from the names that the KB gives them."""
 
+import re
 from functools import cache, cached_property
 
 from metakbqa.data.generation.clauses import Clause
-from metakbqa.data.generation.lexicon import PAST
+from metakbqa.data.generation.lexicon import PAST, PEOPLE, PLACES
 from metakbqa.data.generation.names import (
     COMPLEMENT,
     NOUN,
+    PREPOSITIONS,
     VERB,
     Name,
     inflect,
     is_past,
     link_name,
+    plural,
     singular,
     value_name,
 )
@@ -19,10 +22,8 @@ from metakbqa.data.generation.sampling import Hop, Sampler, need
 from metakbqa.kb.store import ANY
 from metakbqa.kb.text import in_words
 from metakbqa.kb.values import Kind
-from metakbqa.linking.english import plural
 
 _ORDERS = ("list", "list", "show", "show me", "give me", "find", "find", "tell me", "return", "get", "I need")
-_PEOPLE = ("person", "people", "human")
 
 
 def listed(items: list[str], conjunction: str = "and") -> str:
@@ -52,7 +53,8 @@ class Phrasing:
         return f"the {self.type(type_, False)} {self.any('', '', 'named ', 'called ')}{name}"
 
     def _type_nouns(self, type_: int) -> list[tuple[str, str]]:
-        labels = ["thing", "one", "item"] if type_ == ANY else map(in_words, self._spellings(type_))
+        labels = ["thing", "thing", "item"] if type_ == ANY else [*map(in_words, self._spellings(type_))]
+        labels = [f"{n} record" if n.rpartition(" ")[2] in PREPOSITIONS or is_past(n) else n for n in labels]
         return [("person", "people") if n == "people" else (singular(n), plural(n)) for n in labels]
 
     def type(self, type_: int, many: bool) -> str:
@@ -60,10 +62,7 @@ class Phrasing:
         return (self.draw.one(nouns) if self.chance(0.4) else nouns[0])[many]
 
     def pronoun(self, type_: int) -> str:
-        """An untyped thing may be anything."""
-        if type_ == ANY:
-            return self.any("what", "what", "who")
-        return "who" if any(noun in _PEOPLE for noun, _ in self._nouns(type_)) else "what"
+        return "who" if any(noun in PEOPLE for noun, _ in self._nouns(type_)) else "what"
 
     def _names(self, relation: int) -> list[Name]:
         labels = self._spellings(self.kb.relation_node(relation))
@@ -85,21 +84,36 @@ class Phrasing:
         name = self.names(relation)[0]
         return name.form == NOUN and type_ != ANY and name.text == self._nouns(type_)[0][0]
 
-    def _plain(self, relation: int, x: str, is_name: bool, nay: str) -> Clause:
+    def _is_place(self, type_: int) -> bool:
+        return self._nouns(type_)[0][0].rpartition(" ")[2] in PLACES
+
+    def _plain(self, type_: int, hop: Hop, x: str, is_name: bool, xs: bool, nay: str) -> Clause:
         """The types alone say which relation is meant: "ships in Oslo"."""
-        before = x * (is_name and not nay and len(x.split()) < 3)
-        if not relation & 1 and self.draw.is_single(relation):
-            link = self.any("in", "in", "of", "of", "from", "for", "at")
-            verb = self.any(f"belong to {x}", f"be {self.any('in', 'in', 'from', 'with')} {x}")
-            return Clause(verb, "" if nay else f"{link} {x}", before, nay=nay)
-        if is_name and relation & 1 and not nay:
-            after = f"{self.any('of', 'of', 'for')} {x}"
-            return Clause("have", after, subject=x) if self.chance(0.6) else Clause(f"have {x}", after)
+        relation, is_place = hop.relation, self._is_place(hop.type)
+        before = x * (is_name and not nay and x.count(" ") < 2)
+        if not relation & 1 and (is_place or self.draw.is_single(relation)):
+            links = ("in", "in", "in", "of", "from") if is_place else ("of", "for", "with")
+            after = f"{self.draw.one(links)} {x}"
+            if is_name and not nay and self.chance(0.3):
+                return Clause("have", after, before, subject=x)
+            if is_place or self.echoes(relation, hop.type):
+                verb = self.any(f"belong to {x}", *[f"be {'in' if is_place else 'for'} {x}"] * 2)
+                return Clause(verb, after * (not nay), before, nay=nay)
+            return self.by_name(relation, x, is_name, xs, nay)._replace(
+                after=after * (not nay), before=before
+            )
+        if is_name and relation & 1:
+            is_whole = self.draw.is_single(relation ^ 1) and self.echoes(relation, type_)
+            verb = "be in" if self._is_place(type_) else "belong to" if is_whole else "have"
+            return Clause(verb, f"{self.any('of', 'of', 'for')} {x}" * (not nay), subject=x, nay=nay)
         return Clause(f"have {x}", f"{'without' if nay else 'with'} {x}" * self.chance(0.6), before, nay=nay)
 
-    def by_name(self, relation: int, x: str, xs: bool = False, nay: str = "") -> Clause:
-        """That a thing leads to x by the relation. With `xs`, x is a plural."""
-        form, text = self.name(relation)
+    def by_name(self, relation: int, x: str, is_name: bool = True, xs: bool = False, nay: str = "") -> Clause:
+        """That a thing leads to x by the relation. x is a name or else a phrase: with `xs`, a plural one."""
+        return self._said(self.name(relation), relation, x, is_name, xs, nay)
+
+    def _said(self, name: Name, relation: int, x: str, is_name: bool, xs: bool, nay: str) -> Clause:
+        form, text = name
         active = text.removesuffix(" by")
         if (
             form == COMPLEMENT
@@ -109,6 +123,8 @@ class Phrasing:
         ):
             form, text, relation = VERB, PAST.get(active, active), relation ^ 1  # "written by" as "wrote"
         short = self.chance(0.55)
+        if form == COMPLEMENT and re.fullmatch(r"(?!part |made )\w+(?<!ed) of", text):  # a role: "member of"
+            text, short = f"a {text}", False
         if relation & 1:
             if form == NOUN:
                 return Clause(f"be {self.any('the', 'the', 'a')} {text} of {x}", nay=nay)
@@ -118,7 +134,7 @@ class Phrasing:
             return Clause(text if form == VERB else f"be {text}", subject=x, subjects=xs, nay=nay)
         no = "not " * bool(nay)
         if form == NOUN:
-            bare = not x.startswith(("the ", "a ", "both ", "either ")) and not xs
+            bare = is_name and not x.startswith(("the ", "both ", "either "))
             verb = self.any(
                 f"have {x} as {self.any('', 'the ', 'a ')}{text}", *[f"have the {text} {x}"] * bare
             )
@@ -141,16 +157,17 @@ class Phrasing:
         """The same for a thing of a known type, which may leave the relation's name out."""
         relation = hop.relation
         echoes = self.echoes(relation, type_ if relation & 1 else hop.type)
-        is_vague = bool(self.kb.tables) and self.names(relation)[0].form == NOUN and relation in self.joins
-        if echoes and (relation & 1 or not is_name) and type_ != hop.type:
-            share = 1.0 if len(self.names(relation)) == 1 else 0.5
+        if echoes and (relation & 1 or not is_name):  # not "the port that is the port of Aurora"
+            others = [name for name in self.names(relation) if name.form != NOUN]
+            if others and self.chance(0.6):
+                return self._said(self.draw.one(others), relation, x, is_name, xs, nay)
+            share = 1.0
         else:
-            share = (0.9 if is_vague else 0.6 if echoes else 0.2) * self.draw.is_only_link(type_, hop)
-        return (
-            self._plain(relation, x, is_name, nay)
-            if self.chance(share)
-            else self.by_name(relation, x, xs, nay)
-        )
+            share = 0.9 if relation in self.joins else 0.5 if echoes else 0.2
+            share *= self.draw.is_only_link(type_, hop)
+        if self.chance(share):
+            return self._plain(type_, hop, x, is_name, xs, nay)
+        return self.by_name(relation, x, is_name, xs, nay)
 
     @cached_property
     def joins(self) -> set[int]:
@@ -174,6 +191,11 @@ class Phrasing:
             be = " are" if many else self.any(" is", " is", "'s")
             return f"{pronoun}{be} {phrase}?"
         if chance < 0.8:
-            every = many and bare != phrase and " of " not in phrase[:30] and self.chance(0.4)
-            return f"{self.draw.one(_ORDERS)} {self.any(f'all {phrase}', f'all {bare}', bare) if every else phrase}."
+            if many and bare != phrase and " of " not in phrase[:30] and self.chance(0.4):
+                phrase = (
+                    phrase
+                    if re.match(r"top|bottom|\d|t(wo|hree|en)|f(our|ive)", bare)
+                    else self.any(f"all {phrase}", f"all {bare}", bare)
+                )
+            return f"{self.draw.one(_ORDERS)} {phrase}."
         return self.any(bare, bare, bare, f"{bare}?", phrase)

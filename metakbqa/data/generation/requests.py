@@ -3,19 +3,14 @@
 from metakbqa.data.generation.amounts import AMOUNT, TEXT, TIME, Attribute
 from metakbqa.data.generation.clauses import Clause, Worded
 from metakbqa.data.generation.conditions import act
-from metakbqa.data.generation.names import NOUN, PREPOSITIONS
+from metakbqa.data.generation.names import NOUN, PREPOSITIONS, plural
 from metakbqa.data.generation.phrasing import Phrasing, listed
 from metakbqa.data.generation.sampling import Hop, need
-from metakbqa.data.generation.things import Phrases, Things
+from metakbqa.data.generation.things import Phrases, Things, is_ranking
 from metakbqa.kb.store import ANY
-from metakbqa.linking.english import plural
 
-TOTALS = {
-    "Sum": ("total", "total", "combined", "overall"),
-    "Average": ("average", "average", "average", "mean"),
-    "Max": ("maximum", "highest", "largest", "max"),
-    "Min": ("minimum", "lowest", "smallest", "min"),
-}
+
+_AGENTS = (" by", "er", "or")  # how the relations to people tend to end
 
 
 class Requests:
@@ -30,15 +25,16 @@ class Requests:
         asked, subject = last.asked(things.many), rest.bare
         if rest.clauses and not last.subject and not rest.clauses[-1].subject and self.chance(0.35):
             both = f"{rest.clauses[-1].asked(things.many)} {'but' if last.nay else 'and'} {asked}"
-            if len(things.steps) < 5 and things.many:
+            if things.many and not is_ranking(things.steps):
                 return f"{opening} {rest.but_last.bare} {both}?"
         if rest.clauses and things.many and self.chance(0.15):
-            return f"{self.any('of', 'among')} the {subject}, {self.any(opening, f'{opening} ones') if opening == 'which' else opening} {asked}?"
+            opening = self.any("which", "which ones") if opening != "how many" else opening
+            return f"{self.any('of', 'among')} the {subject}, {opening} {asked}?"
         front, _, end = asked.rpartition(" ")
         if last.subject and end in PREPOSITIONS and self.chance(0.25):
             return f"{end} {opening} {subject} {front}?"
         if things.type == ANY and not rest.clauses and opening != "how many":
-            return f"{self.say.pronoun(ANY)} {last.asked(False)}?"
+            return f"what {last.asked(False)}?"
         return f"{opening} {subject} {asked}?"
 
     def which(self, things: Things, share: float = 0.5) -> str:
@@ -55,7 +51,7 @@ class Requests:
         afters = bare.removeprefix(things.head)
         return self.any(
             f"how many {things.head} {there if not afters else 'are there'}{afters}?",
-            f"how many {bare} {there}?" if len(afters) < 25 else f"how many {bare}",
+            f"how many {bare} {there}?" if len(afters) < 25 else f"number of {bare}",
             self.say.request(f"the {self.any('number', 'number', 'total number', 'count')} of {bare}", False),
             f"count {self.any('the', 'the number of', 'all')} {bare}.",
         )
@@ -105,7 +101,8 @@ class Requests:
             )
             paths.insert(0, ())
         elif things.clauses and self.chance(0.1):
-            text = f"for {things.text}, {self.any('show', 'list', 'give', 'what are' if many or paths[1:] else 'what is')} the {nouns}"
+            opening = self.any("show", "list", "give", "what are" if many or paths[1:] else "what is")
+            text = f"for {things.text}, {opening} the {nouns}"
         elif not things.article and things.head.count(" ") < 3 and self.chance(0.12):
             text = f"{things.head} {nouns}"
         else:
@@ -142,11 +139,18 @@ class Requests:
         things = self.phrases.related(things) if chance < 0.2 else things
         need(not things.many and things.text.count(" ") < 8)
         attribute = self.amounts.attribute(things.member)
+        need(things.steps[1:] or self.amounts.text(node, attribute.relation) not in things.head)
         return self._read(things, attribute), (*things.steps, act("Show", (attribute.relation,)))
 
     def hop_from(self, x: str, xs: bool, hop: Hop) -> str:
         """Asks where a relation leads from x, and names no type."""
         pronoun, noun = self.say.pronoun(hop.type), self.say.noun(hop.relation)
+        if (
+            hop.type == ANY
+            and not hop.relation & 1
+            and self.say.names(hop.relation)[0].text.endswith(_AGENTS)
+        ):
+            pronoun = self.any("who", "who", "what")
         many = (xs or not self.draw.is_single(hop.relation)) and self.chance(0.8)
         need(hop.relation not in self.say.joins)
         if noun and (self.say.name(hop.relation).form == NOUN or x.count(" ") > 5):
@@ -158,7 +162,7 @@ class Requests:
                 )
             return self.say.request(self.say.of(noun, x), many, pronoun)
         need(not (hop.relation & 1 and self.say.names(hop.relation)[0].form == NOUN and hop.type != ANY))
-        clause = self.say.by_name(hop.relation ^ 1, x, xs)
+        clause = self.say.by_name(hop.relation ^ 1, x, False, xs)
         asked = clause.asked(False)
         front, _, end = asked.rpartition(" ")
         if clause.subject and end in ("in", "at") and self.chance(0.6):
@@ -186,52 +190,10 @@ class Requests:
         *steps, last = things.steps
         return self.which(things), (*steps, act("Show", last.args[0]) if things.type == ANY else last)
 
-    def different(self) -> Worded:
-        things = self.phrases.several()
-        noun, path = self.column(things.member)
-        need(all(path != step.args[0] for step in things.steps if step.args))
-        need(len(path) > 1 or self.amounts.sort(path[0]) == TEXT or self.chance(0.3))
-        nouns, x = (
-            f"{self.any('different', 'different', 'distinct', 'unique')} {plural(noun)}",
-            self.phrases.embedded(things),
-        )
-        if self.chance(0.4):
-            return self.say.request(f"the {nouns} of {x}", True), (*things.steps, act("Show", path))
-        text = self.any(
-            f"how many {nouns} do {x} have?",
-            f"how many {nouns} are there {self.any('among', 'for')} {x}?",
-            self.say.request(f"the number of {nouns} of {x}", False),
-        )
-        return text, (*things.steps, act("Follow", path, ANY), act("Count"))
-
-    def totals(self) -> Worded:
-        things = self.phrases.chain(1) if self.chance(0.1) else self.phrases.several()
-        attribute = self.amounts.attribute(things.member, AMOUNT, AMOUNT, TIME)
-        need(things.many)
-        if attribute.sort == TIME:
-            names = [self.any("Max", "Min")]
-            nouns = self.amounts.extreme(attribute, names == ["Max"])
-        else:
-            names = list(
-                dict.fromkeys(self.any("Sum", "Average", *TOTALS) for _ in range(self.any(1, 1, 1, 1, 2, 3)))
-            )
-            nouns = f"{listed([self.any(*TOTALS[name]) for name in names])} {attribute.noun}"
-            nouns = f"sum of the {plural(attribute.noun)}" if names == ["Sum"] and self.chance(0.2) else nouns
-        x = self.phrases.embedded(things)
-        x = f"all {x}" if things.article and self.chance(0.25) else x
-        text = self.say.request(
-            f"the {nouns} {self.any('of', 'of', 'of', 'for', 'among', 'across')} {x}", len(names) > 1
-        )
-        if names == ["Average"] and attribute.measure and self.chance(0.3):
-            text = f"how {self.amounts.graded(attribute, True, 0)} are {x} on average?"
-        elif names in (["Sum"], ["Average"]) and attribute.counts and self.chance(0.5):
-            ending = self.any("in total", "altogether", "combined") if names == ["Sum"] else "on average"
-            text = f"how many {attribute.counts} do {x} have {ending}?"
-        return text, (*things.steps, *(act(name, (attribute.relation,)) for name in names))
-
     def ordered(self) -> Worded:
         things = self.phrases.described(self.draw.thing(), self.any(0, 0, 1), plain=True)
         attribute, down = self.amounts.attribute(things.member, AMOUNT, TIME, TEXT), self.chance(0.5)
+        need(all(attribute.relation not in step.relations for step in things.steps) or attribute.sort != TEXT)
         noun, way = attribute.noun, "descending" if down else "ascending"
         by = f"{self.any('sorted', 'ordered')} by {noun}"
         ways = [f"in {way} order of {noun}", f"{by} {self.any(way, f'in {way} order')}", *[by] * (not down)]
@@ -282,46 +244,6 @@ class Requests:
         need(not (clause.nay or clause.other or clause.subject or clause.before == "other"))
         need(all(node not in step.args[-1:] or isinstance(step.args[-1], float) for step in clause.steps))
         return clause.about(self.say.entity(node)), (act("Find", node), *clause.steps, act("Any"))
-
-    def of_two(self) -> Worded:
-        """Which of two named things has more, or by how much."""
-        node = self.draw.thing()
-        attribute, more = self.amounts.attribute(node, AMOUNT, TIME), self.chance(0.7)
-        peer, path, noun = self.draw.peer(node, attribute.relation), (attribute.relation,), attribute.noun
-        x, y = self.say.entity(node), self.say.entity(peer)
-        if attribute.sort == TIME or self.chance(0.45):
-            asked = self.conditions.than(attribute, more, "").asked(False).strip()
-            need(asked.endswith(" than"))
-            text = f"which {asked.removesuffix(' than')}{self.any(',', ':')} {x} or {y}?"
-            return text, (
-                act("Find", node),
-                act("Find", peer),
-                act("Or"),
-                act("Highest" if more else "Lowest", path),
-            )
-        choices = [
-            self.say.request(f"the difference in {noun} between {x} and {y}", False),
-            self.say.request(
-                f"the difference between the {noun} of {x} and {self.any('', 'that of ')}{y}", False
-            ),
-            f"by how much does the {noun} of {x} exceed that of {y}?",
-        ]
-        choices += (
-            [f"how much {self.amounts.graded(attribute, True, 1)} is {x} than {y}?"]
-            * 3
-            * bool(attribute.measure)
-        )
-        choices += [f"how many more {attribute.counts} does {x} have than {y}?"] * 3 * bool(attribute.counts)
-        values = [self.amounts.number(n, attribute.relation, exact=True)[1] for n in (node, peer)]
-        need(values[0] > values[1])  # a difference is asked for as a positive number
-        steps = (
-            act("Find", node),
-            act("Max", path),
-            act("Find", peer),
-            act("Max", path),
-            act("Calculate", "-"),
-        )
-        return self.draw.one(choices), steps
 
     def description(self) -> Worded:
         node = self.draw.thing()

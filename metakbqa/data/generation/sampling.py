@@ -16,6 +16,7 @@ from metakbqa.kb.vocabulary import Vocabulary
 T = TypeVar("T")
 LARGE = 50_000  # members or edges: a program that scans more takes milliseconds
 _SAMPLED = 200
+_LETTER = re.compile(r"[^\W\d]")
 _MAX_NAME = 60  # characters
 
 
@@ -86,7 +87,12 @@ class Sampler:
         """Whether a question can call the node by a name that nothing else of its type has."""
         kb = self.kb
         label, names = kb.label(node), kb.names(node)
-        if not self.is_thing(node) or len(label) > _MAX_NAME or not label.isprintable() or not label.strip():
+        if (
+            not self.is_thing(node)
+            or len(label) > _MAX_NAME
+            or not label.isprintable()
+            or not _LETTER.search(label)
+        ):
             return False
         if not names or names[0].alias:  # its id must do, and among labelled things one with digits is a key
             is_key = re.search(r"[\d#/]" if self._is_labelled else "#", label)

@@ -6,15 +6,18 @@ from typing import NamedTuple
 from metakbqa.data.generation.amounts import AMOUNT, BOUNDS, ORDINALS, TIME
 from metakbqa.data.generation.clauses import Clause
 from metakbqa.data.generation.conditions import Conditions, act
-from metakbqa.data.generation.names import PREPOSITIONS
+from metakbqa.data.generation.names import PREPOSITIONS, plural
 from metakbqa.data.generation.phrasing import Phrasing
 from metakbqa.data.generation.sampling import Hop, NoLuck, need
 from metakbqa.envs.language.definitions import Program
 from metakbqa.envs.language.executor import execute
 from metakbqa.kb.store import ANY
-from metakbqa.linking.english import plural
 
 _TRIES = 8
+
+
+def is_ranking(steps: Program) -> bool:
+    return bool(steps) and steps[-1].definition.name in ("Highest", "Lowest", "Top", "Nth")
 
 
 class Things(NamedTuple):
@@ -30,11 +33,18 @@ class Things(NamedTuple):
 
     @property
     def bare(self) -> str:
-        words, joint = [self.head], ""
+        words, last, inverted = [self.head], "", False
         for clause in self.clauses:
-            words.append(joint + (text := clause.following(self.many, self.pronoun)))
-            # After a short "in Oslo" the next condition needs no "and".
-            joint = "" if text.split()[0] in PREPOSITIONS - {"with"} and text.count(" ") < 3 else "and "
+            text = clause.following(self.many, self.pronoun)
+            is_short = last.partition(" ")[0] in PREPOSITIONS - {"with"} and last.count(" ") < 3
+            if not last or is_short or (text.startswith(("with the", "by ")) and is_ranking(clause.steps)):
+                words.append(text)
+            elif text.startswith(("with", "whose")):
+                words.append(f"and {text}")
+            else:
+                is_shared = last.startswith(self.pronoun + " ") and not (clause.subject or inverted)
+                words.append(f"and {'' if is_shared else self.pronoun} {clause.said(self.many)}")
+            last, inverted = text, bool(clause.subject)
         return " ".join(words)
 
     @property
@@ -67,22 +77,32 @@ class Phrases:
             (act("Find", node),), node, self.draw.type_of(node), name, False, article="", is_picked=True
         )
 
-    def _condition(self, things: Things, alone: bool, plain: bool) -> Clause:
+    def _singles_out(self, clause: Clause) -> bool:
+        """Whether it leaves about one thing, so that there is nothing to narrow, rank or sum up."""
+        first = clause.steps[0]
+        if first.definition.name != "Filter" or first.args[1] != "=":
+            return False
+        return self.draw.is_single(first.args[0][-1] ^ 1) and self.amounts.sort(first.args[0][-1]) != TIME
+
+    def _condition(self, things: Things, alone: bool, plain: bool, broad: bool) -> Clause:
         used = {r for step in things.steps for r in step.relations}
         for _ in range(_TRIES):
             with suppress(NoLuck):
                 clause = self.conditions.some(things.member, things.type, plain)
+                need(not (broad and self._singles_out(clause)))
                 if (alone or not clause.other) and not any(
                     used.intersection(s.relations) for s in clause.steps
                 ):
                     return clause
         raise NoLuck
 
-    def described(self, node: int, size: int, many: bool = True, plain: bool = False) -> Things:
+    def described(
+        self, node: int, size: int, many: bool = True, plain: bool = False, broad: bool = False
+    ) -> Things:
         """The node's type under so many conditions. More may follow `plain` ones."""
         things = self.every(node, many)
         for at in range(size):
-            clause = self._condition(things, size == 1, plain)
+            clause = self._condition(things, size == 1, plain, broad or plain or size > 1)
             if clause.before == "other":
                 things = things._replace(head=f"other {things.head}")
             elif clause.before and not at and things.type != ANY and self.chance(0.4):
@@ -107,7 +127,7 @@ class Phrases:
         )
         return (
             f"{self.amounts.small(count)} " * (count > 1)
-            + (place > 1 and f"{self.any(*ORDINALS[place])} " or ""),
+            + (f"{self.any(*ORDINALS[place])} " if place > 1 else ""),
             count,
             place,
         )
@@ -138,10 +158,12 @@ class Phrases:
             return things.meeting(by)._replace(head=top, is_picked=True)
         nth = words * (place > 1)
         had = f"the {nth}{self.amounts.extreme(attribute, high)}"
-        clause = Clause(f"have {had}", f"with {had}" * self.chance(0.8), steps=steps)
+        clause = Clause(
+            f"have {had}", f"with {had}" * (bool(things.clauses) or self.chance(0.8)), steps=steps
+        )
         if adjective and count == 1 and self.chance(0.4):
             clause = clause._replace(verb=f"be the {nth}{adjective}")
-        elif attribute.verb and count == place == 1:
+        elif attribute.verb and count == place == 1 and not things.clauses:
             clause = Clause(
                 f"{attribute.verb} {self.any('last', 'most recently') if high else 'first'}", steps=steps
             )
@@ -164,7 +186,7 @@ class Phrases:
             things = self.described(node, self.any(0, 0, 1), plain=True)
         counted = (
             self.described(target, 1, plain=True)
-            if self.chance(0.25) and not amount.endswith((" 1", " one"))
+            if self.chance(0.45) and not amount.endswith((" 1", " one"))
             else None
         )
         if counted:
@@ -261,18 +283,18 @@ class Phrases:
         steps = (*inner.steps, act("Match", (relation,), "="))
         return things.meeting(clause.doing(*((things.steps[0], *steps, act("Minus")) if nay else steps)))
 
-    def several(self) -> Things:
+    def several(self, broad: bool = True) -> Things:
         """Any plural phrase that can be counted, summed or grouped."""
         if self.chance(0.22):
             return self.nested()
-        return self.described(self.draw.thing(), self.any(0, 0, 1, 1, 1, 1, 1, 2, 2, 3))
+        return self.described(self.draw.thing(), self.any(0, 0, 1, 1, 1, 1, 1, 2, 2, 3), broad=broad)
 
     def some(self) -> Things:
         """Any phrase at all."""
         chance = self.draw.random.random()
         if chance < 0.35:
             return (self.ranked if chance < 0.25 else self.tallied)(self.draw.thing())
-        return self.several()
+        return self.several(broad=False)
 
     def chain(self, hops: int) -> Things:
         """From a name, by relations alone: "the owner of the ships that dock at Oslo"."""
