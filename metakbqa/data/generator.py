@@ -13,7 +13,7 @@ from metakbqa.data import cqa
 from metakbqa.data.generation.clauses import Worded
 from metakbqa.data.generation.cqa_shapes import Shapes
 from metakbqa.data.generation.figures import Figures
-from metakbqa.data.generation.forms import can_be_written, taught
+from metakbqa.data.generation.forms import Legality, taught
 from metakbqa.data.generation.groups import Groups
 from metakbqa.data.generation.phrasing import Phrasing
 from metakbqa.data.generation.requests import Requests
@@ -109,7 +109,9 @@ def _polished(text: str, draw: Sampler) -> str:
     return text[0].upper() + text[1:] if draw.chance(0.85) else text
 
 
-def _attempt(draw: Sampler, kind: _Kind, found: dict[str, tuple[Question, Program]]) -> None:
+def _attempt(
+    draw: Sampler, is_legal: Legality, kind: _Kind, found: dict[str, tuple[Question, Program]]
+) -> None:
     """Adds one question, or raises."""
     graph, (text, program) = draw.graph, kind.make()
     text = _polished(text, draw)
@@ -123,7 +125,7 @@ def _attempt(draw: Sampler, kind: _Kind, found: dict[str, tuple[Question, Progra
         not result.is_set or all(n < graph.kb.literals or draw.is_thing(n) for n in result.nodes[:5].tolist())
     )
     answer = read_answer(result.value, "")
-    need(answer is not None and (answer != 0 or draw.chance(_EMPTY)) and can_be_written(graph, program))
+    need(answer is not None and (answer != 0 or draw.chance(_EMPTY)) and is_legal(program))
     ordered = result.table.shape.ordered and size > 1 and not result.table.totals
     annotations = _annotations(graph.kb, program)
     question = Question(text, answer, f"generated-{len(found)}", *annotations, kind.category, ordered=ordered)
@@ -132,7 +134,7 @@ def _attempt(draw: Sampler, kind: _Kind, found: dict[str, tuple[Question, Progra
 
 def worded(graph: Graph, count: int, seed: int) -> list[tuple[Question, Program]]:
     """Up to `count` different questions with their programs: fewer if the KB is too small for so many."""
-    draw = Sampler(graph, random := Random(seed))
+    draw, is_legal = Sampler(graph, random := Random(seed)), Legality(graph)
     kinds, failures = _kinds(Requests(Phrasing(draw))), Counter[_Kind]()
     found: dict[str, tuple[Question, Program]] = {}
     while kinds and len(found) < count:
@@ -140,7 +142,7 @@ def worded(graph: Graph, count: int, seed: int) -> list[tuple[Question, Program]
         failures[kind] += 1
         for _ in range(_TRIES):
             with suppress(NoLuck, InputError):  # such as values that cannot be put in order
-                _attempt(draw, kind, found)
+                _attempt(draw, is_legal, kind, found)
                 failures[kind] = 0
                 break
         if failures[kind] >= _PATIENCE:

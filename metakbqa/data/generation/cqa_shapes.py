@@ -191,7 +191,8 @@ class Shapes:
         )
         if is_role:
             noun = self.say.noun(hop.relation)
-            role = f"{plural(noun)} of {x}" if many else self.any(f"a {noun} of {x}", self.say.of(noun, x))
+            role = f"{plural(noun)} of {x}" if many else self.say.of(noun, x)
+            role = role if many or self.draw.is_single(hop.relation) else f"a {noun} of {x}"
             text = f"{'are' if many else 'is'} {names} {role}?"
         elif hop.type != ANY and self.chance(0.3):
             among = self.any("among the", "" if many else "one of the")

@@ -1,14 +1,17 @@
 """Puts a drawn program in the form that is taught, and checks that a policy may write it."""
 
+from collections.abc import Hashable
 from typing import Any
 
 from metakbqa.data.generation.conditions import act
 from metakbqa.data.generation.sampling import Sampler
 from metakbqa.envs.grammar import Grammar, Prefix, Tiers, including
-from metakbqa.envs.language.definitions import Action, Program, Role
+from metakbqa.envs.language.definitions import Action, Arg, Program, Role
 from metakbqa.envs.language.graph import Graph
+from metakbqa.envs.language.values import EQUALITIES, PATTERNS
 from metakbqa.envs.problem import Problem
 from metakbqa.kb.store import ANY
+from metakbqa.kb.values import read_date
 
 
 def _forward(draw: Sampler, action: Action) -> Action:
@@ -26,7 +29,7 @@ def _forward(draw: Sampler, action: Action) -> Action:
 
 
 def taught(draw: Sampler, program: Program) -> Program:
-    """Hops that name no type join the next hop, or a last column, as one path. Without a type, a name starts."""
+    """A hop that names no type joins the next hop or a last column. Without a type, a name comes first."""
     steps: list[Action] = []
     if len(program) == 2 and program[0] == act("All", ANY) and program[1].definition.name == "Filter":
         path, sign, x = program[1].args
@@ -53,6 +56,27 @@ class _Speller(Grammar):
         return (1, 0, 0, 0) if is_look_ahead else super().options(prefix, *more)
 
 
-def can_be_written(graph: Graph, program: Program) -> bool:
-    """The same as `is_legal`, and faster."""
-    return _Speller(graph, including(Problem("", (), (), (), (), ()), program)).spell(program) is not None
+class Legality:
+    """`is_legal`, asked once for all programs that the masks cannot tell apart."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._known = graph, dict[Hashable, bool]()
+
+    def _seen_as(self, arg: Arg, value: Any) -> Any:
+        if arg.role is Role.ENTITY:  # what may follow it depends on its types, and on its own relations
+            return self._graph.schema.of_entities(value).relations.tobytes()
+        if arg.role is Role.WORD:
+            return arg.words[value], value in EQUALITIES, value in PATTERNS
+        if arg.role in (Role.VALUE, Role.COUNT, Role.NUMBER):
+            return type(value), isinstance(value, str) and read_date(value) is None
+        return value
+
+    def __call__(self, program: Program) -> bool:
+        key = tuple(
+            (step.args, step.needs.count, step.shape, *map(self._seen_as, step.args, args))
+            for step, args in program
+        )
+        if key not in self._known:
+            problem = including(Problem("", (), (), (), (), ()), program)
+            self._known[key] = _Speller(self._graph, problem).spell(program) is not None
+        return self._known[key]

@@ -33,7 +33,8 @@ MEASURES = (
         _graded("small"),
     ),
     Measure(("population",), _graded("+populous", "+populated"), _graded("-populous", "-populated")),
-    Measure(("height", "elevation", "altitude"), _graded("tall", "high"), _graded("short", "low")),
+    Measure(("height",), _graded("tall"), _graded("short")),
+    Measure(("elevation", "altitude"), _graded("high"), _graded("low")),
     Measure(("length", "duration", "runtime", "pages"), _graded("long"), _graded("short")),
     Measure(("weight", "mass"), _graded("heavy"), _graded("light")),
     Measure(

@@ -89,7 +89,7 @@ def link_name(label: str, in_table: bool) -> Name:
     words = in_words(label).split() or [label]
     if len(words) > 1 and words[0] in ("has", "have"):
         return Name(NOUN, singular(" ".join(words[1:])))
-    if len(words) > 1 and words[0] in ("is", "was", "are"):
+    if len(words) > 1 and words[0] in ("is", "was", "are", "in"):
         words = words[1:]
     text, first = " ".join(words), words[0]
     inflected = is_plural(first) and first not in PREPOSITIONS
@@ -106,7 +106,7 @@ def link_name(label: str, in_table: bool) -> Name:
 def value_name(label: str) -> Name:
     """That of an attribute: a noun, unless it is a participle (launched, born in) or a verb (starts at)."""
     words = in_words(label).split() or [label]
-    words = words[1:] if len(words) > 1 and words[0] == "has" else words
+    words = words[1:] if len(words) > 1 and words[0] in ("has", "in") else words
     if len(words) == 2 and words[1] in PREPOSITIONS and is_plural(words[0]):
         return Name(VERB, f"{singular(words[0])} {words[1]}")
     is_complement = is_participle(words[0]) and len(words) < 3 and PREPOSITIONS.issuperset(words[1:])

@@ -102,6 +102,15 @@ class Phrasing:
             return self.by_name(relation, x, is_name, xs, nay)._replace(
                 after=after * (not nay), before=before
             )
+        if (
+            is_name
+            and not self.echoes(relation, type_ if relation & 1 else hop.type)
+            and relation not in self.joins
+        ):
+            after = f"{self.any('of', 'for') if relation & 1 else 'with'} {x}" * (not nay)
+            return self.by_name(relation, x, nay=nay)._replace(
+                after=after, before=before * (not relation & 1)
+            )
         if is_name and relation & 1:
             is_whole = self.draw.is_single(relation ^ 1) and self.echoes(relation, type_)
             verb = "be in" if self._is_place(type_) else "belong to" if is_whole else "have"

@@ -9,7 +9,6 @@ from metakbqa.data.generation.sampling import Hop, need
 from metakbqa.data.generation.things import Phrases, Things, is_ranking
 from metakbqa.kb.store import ANY
 
-
 _AGENTS = (" by", "er", "or")  # how the relations to people tend to end
 
 
@@ -174,6 +173,7 @@ class Requests:
         things = self.phrases.chain(self.any(1, 1, 2)) if self.chance(0.75) else self.phrases.some()
         hop, _ = self.draw.onward(things.member)
         used = [r for step in things.steps for r in step.relations]
+        need(hop.relation not in used or not self.draw.is_single(hop.relation))  # it would lead straight back
         need(used and (not {hop.relation, hop.relation ^ 1} & {*used} or self.chance(0.25)))
         return self.hop_from(self.phrases.embedded(things), things.many, hop), (
             *things.steps,
@@ -206,13 +206,13 @@ class Requests:
                 else self.any(("highest", "lowest"), ("high", "low"))
             )
             ways += [f"{by} from {ends[not down]} to {ends[down]}"]
-        if attribute.measure:
-            first, last = (self.amounts.graded(attribute, high, 2) for high in (down, not down))
-            ways += [f"from {first} to {last}", f"{first} first"]
-        if self.kb.tables or self.chance(0.3):
+        if self.chance(0.7 if self.kb.tables else 0.3):
             text, steps = self._shown(things, self.any(1, 1, 2))
         else:
             text, steps = self.say.request(things.text, True), things.steps
+            if attribute.measure:  # beside a column, an adjective would seem to be about that
+                first, last = (self.amounts.graded(attribute, high, 2) for high in (down, not down))
+                ways += [f"from {first} to {last}", f"{first} first"]
         end = text[-1] * (text[-1] in "?.")
         return f"{text.removesuffix(end)}{self.any(',', '')} {self.draw.one(ways)}{end}", (
             *steps,
