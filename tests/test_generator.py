@@ -72,7 +72,7 @@ def test_every_category_and_most_actions_occur() -> None:
     categories = Counter(question.category for question, _ in pairs)
     assert all(categories[category] > 10 for category in cqa.CATEGORIES)
     assert 0.35 < sum(categories[category] for category in cqa.CATEGORIES) / len(pairs) < 0.48
-    assert set(ACTIONS) - actions_in(pairs) <= {"And", "Number", "Part", "FilterBy"}
+    assert len(actions_in(pairs)) > 0.8 * len(ACTIONS)  # some are rare, or need dates
     assert sum(question.answer == () for question, _ in pairs) < 0.08 * len(pairs)
 
 

@@ -258,7 +258,7 @@ class Phrases:
             return self._whose(self.draw.thing())
         inner = self._inner(depth)
         back, node = self.draw.onward(inner.member)
-        relation, nay = back.relation ^ 1, self.say.nay() * self.chance(0.12)
+        relation, nay = back.relation ^ 1, self.say.nay() * self.chance(0.22)
         need(
             not {relation, back.relation} & {r for step in inner.steps for r in step.relations}
             or self.chance(0.15)
