@@ -9,10 +9,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from metakbqa.envs.episodes import Episodes
-from metakbqa.envs.graph import Graph
-from metakbqa.envs.moves import Node
+from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.problem import Problem
-from metakbqa.envs.tokens import NAMES, spell
 from metakbqa.kb.arrays import Array
 
 _ONLY = np.zeros(1, np.int64)
@@ -35,29 +33,29 @@ def _chosen(options: dict[str, Any] | None, problems: int) -> Array | None:
 class ProgramEnv(gymnasium.Env[Array, np.int64]):
     """Write a program for a question, one token a step.
 
-    Action: a token of `token_names`: Stop, an action, a comparison, or a pointer to one of the
+    Action: a token of `token_names`: Stop, an action, one of its words, or a pointer to one of the
     question's entities, signed relations, types or constants. `info["action_mask"]` and
     `action_masks()` give the legal ones.
 
     Observation: a flat vector padded with 0. It holds the masked words (indices into `vocabulary`),
     one number for each pointer, and the tokens so far plus 1.
 
-    Reward: 0 until the end; then the F1 of a set, or 1 or 0 for a number or booleans.
+    Reward: 0 until the end; then the F1 of a set or of rows, or 1 or 0 for a number or booleans.
 
-    End: Stop, an action that ends the program, or an illegal token, which earns 0. The masks bound a
-    program's length, so nothing is truncated.
+    End: Stop, or an illegal token, which earns 0. The masks bound a program's length, so nothing is
+    truncated.
 
     `reset` draws a question at random, or takes `options={"question": index}`.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012 (gymnasium's own form)
-    token_names = NAMES
 
     def __init__(self, graph: Graph, problems: Sequence[Problem], render_mode: str | None = "ansi") -> None:
         self._episodes = Episodes(graph, problems, 1)
         self.problems, self.vocabulary, self.render_mode = problems, self._episodes.vocabulary, render_mode
         self.observation_space = self._episodes.observation_space
-        self.action_space = gymnasium.spaces.Discrete(len(NAMES))
+        self.token_names = self._episodes.names
+        self.action_space = gymnasium.spaces.Discrete(len(self.token_names))
         self._upcoming: list[int] = []
 
     def _info(self) -> dict[str, Any]:
@@ -104,7 +102,6 @@ class ProgramVectorEnv(VectorEnv[Array, Array, Array]):
     """
 
     metadata = ProgramEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
-    token_names = NAMES
 
     def __init__(
         self, graph: Graph, problems: Sequence[Problem], num_envs: int, render_mode: str | None = "ansi"
@@ -113,7 +110,8 @@ class ProgramVectorEnv(VectorEnv[Array, Array, Array]):
         self.problems, self.vocabulary = problems, self.episodes.vocabulary
         self.num_envs, self.render_mode = num_envs, render_mode
         self.single_observation_space = self.episodes.observation_space
-        self.single_action_space = gymnasium.spaces.Discrete(len(NAMES))
+        self.token_names = self.episodes.names
+        self.single_action_space = gymnasium.spaces.Discrete(len(self.token_names))
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._randoms: dict[int, np.random.Generator] = {}
@@ -174,19 +172,6 @@ class ProgramVectorEnv(VectorEnv[Array, Array, Array]):
             np.zeros(self.num_envs, bool),
             self._info(),
         )
-
-    def play(self, episodes: Sequence[int], moves: Sequence[Node]) -> None:
-        """Steps some of the episodes through a whole move each, without autoreset."""
-        spelled = [spell(move) for move in moves]
-        for column in range(max(map(len, spelled))):
-            steps = np.array(
-                [
-                    (e, tokens[column])
-                    for e, tokens in zip(episodes, spelled, strict=True)
-                    if column < len(tokens)
-                ]
-            )
-            self.episodes.advance(steps[:, 0], steps[:, 1])
 
     def render(self) -> Any:
         return tuple(self.episodes.render(episode) for episode in range(self.num_envs))

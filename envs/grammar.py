@@ -52,7 +52,9 @@ def tier_array(rows: Sequence[Tiers]) -> Array:
     """[rows, tokens]: 0 for an illegal token, and else its tier, from 1."""
     width = len(tokens())
     size = (width + 7) // 8
-    packed = np.frombuffer(b"".join([mask.to_bytes(size, "little") for row in rows for mask in row]), np.uint8)
+    packed = np.frombuffer(
+        b"".join([mask.to_bytes(size, "little") for row in rows for mask in row]), np.uint8
+    )
     flags = np.unpackbits(packed.reshape(-1, TIERS, size), axis=2, count=width, bitorder="little")
     return np.asarray(flags[:, 0] + 2 * flags[:, 1] + 3 * flags[:, 2] + 4 * flags[:, 3])
 
@@ -76,7 +78,9 @@ class Grammar:
         self.graph, self.problem, self._kb, self._schema = graph, problem, graph.kb, graph.schema
         self._tokens = tokens()
         self._names = list(self._tokens)
-        self._signed = [r.value + back if r.value >= 0 else r.value for r in problem.relations for back in (0, 1)]
+        self._signed = [
+            r.value + back if r.value >= 0 else r.value for r in problem.relations for back in (0, 1)
+        ]
         self._given = sum(3 << RELATIONS + 2 * at for at, r in enumerate(problem.relations) if r.given)
         self._memo: dict[Any, Any] = {}
 
@@ -170,7 +174,10 @@ class Grammar:
             own = could = self._from(self._schema.of_type(source)) & self._ending[Kind.ENTITY]
         else:
             has = frozenset[int]().union(*map(self._kb.relations_of, nodes_of(source)[:100]))
-            own, could = self._where(r in has for r in self._signed), self._from(self._schema.of_entities(source))
+            own, could = (
+                self._where(r in has for r in self._signed),
+                self._from(self._schema.of_entities(source)),
+            )
         return own, could & ~own, self._given & ~could & ~own, 0
 
     def _types(self, prefix: Prefix) -> Choices:
@@ -184,13 +191,18 @@ class Grammar:
                 if not leads or any(self._relations(prefix._replace(args=(t.value,))))
             }
         last = prefix.args[-1]
-        sort = self._schema.after(last) if isinstance(last, int) else self._schema.end(prefix.operands[0], last)
+        sort = (
+            self._schema.after(last) if isinstance(last, int) else self._schema.end(prefix.operands[0], last)
+        )
         if not len(sort.relations):
             return {}
         return {
             token: (0 if t.value in sort.types else 1 if t.value == ANY else 2, t.value)
             for token, t in listed
-            if t.value in sort.types or t.value == ANY or t.given or (last == () and self._overlaps(t.value, sort))
+            if t.value in sort.types
+            or t.value == ANY
+            or t.given
+            or (last == () and self._overlaps(t.value, sort))
         }
 
     def _overlaps(self, type_: int, sort: Sort) -> bool:
@@ -275,7 +287,9 @@ class Grammar:
                 count = definition.needs.count(stack)
                 if count is not None and (count or len(stack) < MAX_DEPTH):
                     begun = Prefix((), stack, definition, stack[len(stack) - count :])
-                    legal |= (not definition.args or any(self.options(begun))) << self._tokens[definition.name]
+                    legal |= (not definition.args or any(self.options(begun))) << self._tokens[
+                        definition.name
+                    ]
             self._memo[stack] = legal
         return legal, 0, 0, 0
 
@@ -295,8 +309,13 @@ class Grammar:
         if not prefix.path:
             return self._path_ends(prefix, arg)
         layers, at = self._layers(arg.start(prefix.operands[0])), self._signed.index(prefix.path[0])
-        before = [self._links[1][at] & layer * (hops + len(prefix.path) < TIERS) for hops, layer in enumerate(layers)]
-        after = self.options(self._with(prefix, prefix.path)) if layers[0] >> RELATIONS + at & 1 else (0, 0, 0, 0)
+        before = [
+            self._links[1][at] & layer * (hops + len(prefix.path) < TIERS)
+            for hops, layer in enumerate(layers)
+        ]
+        after = (
+            self.options(self._with(prefix, prefix.path)) if layers[0] >> RELATIONS + at & 1 else (0, 0, 0, 0)
+        )
         return before[0] | after[0], before[1] | after[1], before[2] | after[2], before[3] | after[3]
 
     def legal(self, prefix: Prefix) -> Tiers:
@@ -326,10 +345,16 @@ class Grammar:
             return self._with(prefix._replace(definition=definition, operands=operands))
         arg = prefix.definition.args[len(prefix.args)]
         if arg.role is Role.PATH:
-            return prefix._replace(path=(self.relation(token), *prefix.path)) if is_relation else self._with(prefix, ())
+            return (
+                prefix._replace(path=(self.relation(token), *prefix.path))
+                if is_relation
+                else self._with(prefix, ())
+            )
         if arg.role is Role.WORD:
             return self._with(prefix, self._names[token])
-        return self._with(prefix, self.relation(token) if is_relation else self._choices(prefix, arg)[token][1])
+        return self._with(
+            prefix, self.relation(token) if is_relation else self._choices(prefix, arg)[token][1]
+        )
 
     def _spellings(self, prefix: Prefix, arg: Arg, value: Any, used: Sequence[int]) -> list[int]:
         """The tokens for an argument. Of several that give it, the best borne out that is still unused."""
@@ -372,7 +397,9 @@ class Grammar:
 
 def including(problem: Problem, program: Program) -> Problem:
     """The problem with a candidate, without a mention, for each of a program's arguments that it lacks."""
-    values = [value for a in program for value in a.arguments(Role.ENTITY, Role.COUNT, Role.NUMBER, Role.VALUE)]
+    values = [
+        value for a in program for value in a.arguments(Role.ENTITY, Role.COUNT, Role.NUMBER, Role.VALUE)
+    ]
     relations = [r & ~1 if r >= 0 else r for action in program for r in action.relations]
     types = [type_ for action in program for type_ in action.arguments(Role.TYPE) if type_ != ANY]
 
@@ -388,7 +415,9 @@ def including(problem: Problem, program: Program) -> Problem:
         entities=widened(problem.entities, [v for v in values if isinstance(v, int | tuple)], MAX_ENTITIES),
         relations=widened(problem.relations, relations, MAX_RELATIONS),
         types=(*widened(problem.types[:-1], types, MAX_TYPES - 1), Candidate(ANY)),
-        constants=widened(problem.constants, [v for v in values if isinstance(v, float | str)], MAX_CONSTANTS),
+        constants=widened(
+            problem.constants, [v for v in values if isinstance(v, float | str)], MAX_CONSTANTS
+        ),
     )
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from metakbqa.envs.rewards import Gold
+from metakbqa.kb.text import fold
 
 MAX_WORDS = 200
 MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES, MAX_CONSTANTS = 32, 64, 24, 48
@@ -30,3 +31,40 @@ class Problem:
     types: tuple[Candidate, ...]  # the last is `*`
     constants: tuple[Candidate, ...]
     gold: Gold | None = field(default=None, repr=False)  # read by rewards alone
+
+    @property
+    def names(self) -> list[Candidate]:
+        """The entities that are surely named: annotated, or spelled as no ordinary word is."""
+        capitals = any(word[0].isupper() for word in self.words[1:])
+        return [
+            c
+            for c in self.entities
+            if c.end
+            and (
+                c.given
+                or (
+                    c.fidelity > 0.7
+                    and (not capitals or any(w[0].isupper() for w in self.words[max(1, c.start) : c.end]))
+                )
+            )
+        ]
+
+    def masked(self) -> tuple[list[str], list[int]]:
+        """The folded words with a mark for each name, number and type; and where each word went."""
+        numbers = [c for c in self.constants if isinstance(c.value, float)]
+        marks, taken = {}, set[int]()
+        for mark, group in (
+            ("<e>", self.names),
+            ("<n>", numbers),
+            ("<t>", [t for t in self.types if t.fidelity == 1]),
+        ):
+            for c in sorted(group, key=lambda c: (-c.fidelity, c.start - c.end)):
+                if c.end and taken.isdisjoint(range(c.start, c.end)):
+                    marks[c.start] = mark
+                    taken.update(range(c.start, c.end))
+        words, places = [], []
+        for at, word in enumerate(self.words):
+            if at in marks or (at not in taken and word[0].isalnum()):
+                words.append(marks.get(at) or fold(word))
+            places.append(max(0, len(words) - 1))
+        return words, places

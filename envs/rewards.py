@@ -9,8 +9,11 @@ from itertools import islice, product
 
 import numpy as np
 
+from metakbqa.envs.language.definitions import Program
+from metakbqa.envs.language.executor import execute
+from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.language.results import Cell, Result, shown
-from metakbqa.envs.language.tables import NULL, Column
+from metakbqa.envs.language.tables import NULL, Column, ExecutionError
 from metakbqa.kb.arrays import Array, among, distinct
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.kb.store import Store
@@ -155,3 +158,11 @@ def reward(result: Result, gold: Gold) -> float:
 
 def is_right(result: Result, gold: Gold) -> bool:
     return reward(result, gold) == 1
+
+
+def program_reward(graph: Graph, program: Program, gold: Gold) -> float:
+    """A program that cannot run earns nothing."""
+    try:
+        return reward(execute(graph, program), gold) if program else 0.0
+    except ExecutionError:
+        return 0.0

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from metakbqa.kb.options import ImportOptions
     from metakbqa.programs import Interpreter
     from metakbqa.training.pipeline import train
+    from metakbqa.training.upgrade import upgrade
 
 # In a checkout, kb/, envs/ and configs/ lie beside this folder. The wheel has them inside it.
 if not Path(__path__[0], "kb").is_dir():
@@ -34,6 +35,7 @@ __all__ = [
     "load",
     "open_kb",
     "train",
+    "upgrade",
 ]
 _HOMES = {
     "Answer": "metakbqa.answering.answer",
@@ -48,6 +50,7 @@ _HOMES = {
     "load": "metakbqa.answering.run",
     "open_kb": "metakbqa.kb.opening",
     "train": "metakbqa.training.pipeline",
+    "upgrade": "metakbqa.training.upgrade",
 }
 
 

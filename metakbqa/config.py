@@ -25,13 +25,12 @@ class Data(Struct, frozen=True):
     train_size: Size | None = None  # questions that the stored weights learn from; default: all
     train_share: Share = 1.0  # the same as a share of the train split, if `train_size` is not set
     pool_size: Size | None = None  # retrievable questions, the training ones included; default: all
-    generated: Size = 9_600  # questions to word from the KB when there is no data
-    prepared: Count = 100_000  # pool questions searched in advance; the rest when first retrieved
+    generated: Size = 2_400  # questions to word from the KB when there is no data
 
 
 class Search(Struct, frozen=True):
-    width: Size = 64  # prefixes kept at each level
-    wide_width: Size = 96  # the same for a question without annotated relations
+    width: Size = 128  # of the widest beam, which is tried where narrower ones find nothing
+    rounds: Size = 3  # of searching and then pre-training
 
 
 class Model(Struct, frozen=True):
@@ -42,12 +41,12 @@ class Model(Struct, frozen=True):
 
 class Train(Struct, frozen=True):
     batch: Size = 32
-    lr: Rate = 3e-3
-    epochs: Rate = 4.0  # of pre-training, but at least `min_steps` and at most `max_steps`
-    min_steps: Count = 600
-    max_steps: Count = 20_000
-    reinforce_steps: Count = 100
-    reinforce_lr: Rate = 3e-4
+    lr: Rate = 5e-4
+    epochs: Rate = 2.0  # of pre-training, but at least `min_steps` and at most `max_steps`
+    min_steps: Count = 360
+    max_steps: Count = 6_000
+    reinforce_steps: Count = 20
+    reinforce_lr: Rate = 5e-5
     samples: Annotated[int, Meta(ge=2)] = 5  # K: programs sampled for a question
     memory_weight: Rate = 1.0  # of the rewarded programs' likelihood, beside the REINFORCE loss
     noisy_share: Share = 0.3  # of annotated questions, also learned with a wrong annotation
@@ -56,23 +55,21 @@ class Train(Struct, frozen=True):
 
 class MetaLearning(Struct, frozen=True):
     algorithm: Literal["reptile", "fomaml", "maml"] = "fomaml"
-    steps: Count = 60
-    tasks: Size = 32  # a step
-    lr: Rate = 3e-4
+    steps: Count = 10
+    tasks: Size = 16  # a step
+    lr: Rate = 5e-5
     reptile_step: Share = 0.1
     support_from: Literal["train", "pool"] = "train"
 
 
 class Adapt(Struct, frozen=True):
     objective: Literal["memory", "reinforce"] = "memory"
-    steps: Size = 8
-    lr: Rate = 4.0
-    trust: Share = 0.7  # scales the stored weights' logits, so that support can overrule them
-    ridge: Annotated[float, Meta(gt=0)] | None = 2.0  # preconditions the steps; null takes plain ones
+    steps: Size = 3
+    lr: Rate = 0.3  # the most that one step moves the decoder's weights, as a distance
 
 
 class Retriever(Struct, frozen=True):
-    neighbours: Size = 32  # N: the size of a support set
+    neighbours: Size = 8  # N: the size of a support set
     by: Literal["both", "elements", "words", "random"] = "both"
     threshold: Annotated[float, Meta(gt=0, le=1)] = 0.95  # the cosine from which two words pair up
     overlap_bonus: Rate = 0.1
@@ -81,6 +78,7 @@ class Retriever(Struct, frozen=True):
 
 class Decode(Struct, frozen=True):
     beam: Size = 5
+    confidence: Share = 0.6  # below it, a question without annotations is declined
 
 
 class Settings(Struct, frozen=True):

@@ -1,17 +1,18 @@
-"""Results as text. Whatever comes from a KB or a question stays text: it never steers a terminal."""
+"""Results as text. Whatever comes from a KB or a question stays text: it steers no terminal or spreadsheet."""
 
+import csv
+import io
 import json
 import re
 from typing import Any
 
-import numpy as np
+from metakbqa.envs.language.results import Cell, Result
+from metakbqa.envs.summary import cell_text, summary
+from metakbqa.kb.values import read_number
 
-from metakbqa.envs.executor import value
-from metakbqa.envs.state import Phase, State
-from metakbqa.kb.store import Store
-
-SHOWN = 12  # of a long result's members
+NO_VALUES = "there are no values to work it out from"
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA = re.compile(r"\s*[-=+@＝＋－＠]")
 
 
 def printable(text: str) -> str:
@@ -23,20 +24,48 @@ def json_line(record: Any) -> str:
     return printable(json.dumps(record, ensure_ascii=False))
 
 
-def _cut(shown: list[str], total: int) -> str:
-    return ", ".join(shown) + f", ... ({total:,} in all)" * (total > len(shown))
+def is_table(result: Result) -> bool:
+    return len(result.columns) > 1 and not result.is_booleans
 
 
-def summary(kb: Store, state: State, limit: int | None = SHOWN) -> str:
-    """A state in one line, with labels."""
-    if state.phase is Phase.SET:
-        return (
-            _cut([kb.label(node) for node in state.members[:limit].tolist()], len(state.members)) or "(none)"
+def lines(result: Result, limit: int | None = None) -> list[str]:
+    """Several columns are aligned under their headings. Anything else takes one line."""
+    if not is_table(result):
+        return [printable(summary(result, limit))]
+    from rich.cells import cell_len
+
+    columns, rows = [], result.rows(limit=limit)
+    for name, *cells in zip(result.names, *rows, strict=True):
+        texts = [printable(name), *(printable(cell_text(cell)) for cell in cells)]
+        width, is_text = max(map(cell_len, texts)), any(isinstance(cell, str | bool) for cell in cells)
+        columns.append(
+            [
+                text + gap if is_text else gap + text
+                for text in texts
+                for gap in [" " * (width - cell_len(text))]
+            ]
         )
-    if state.phase is Phase.TABLE:
-        keys, counts = state.table.keys, state.table.counts
-        rows = np.argsort(-counts, kind="stable")[:limit].tolist()
-        return _cut([f"{kb.label(int(keys[row]))}: {counts[row]}" for row in rows], len(keys)) or "(no keys)"
-    if state.phase is Phase.BOOLEANS:
-        return ", ".join("yes" if holds else "no" for holds in state.booleans)
-    return "(none)" if state.number is None else str(value(kb, state))
+    rest = [f"... ({len(result):,} rows in all)"] * (len(result) > len(rows)) + ["(none)"] * (not rows)
+    return [*("  ".join(row).rstrip() for row in zip(*columns, strict=True)), *rest]
+
+
+def _inert(cell: Cell) -> str:
+    """An apostrophe keeps a spreadsheet from reading a text as a formula."""
+    if not isinstance(cell, str):
+        return str(cell).upper() if isinstance(cell, bool) else cell_text(cell)
+    text = "\n".join(map(printable, cell.split("\n")))
+    return f"'{text}" if _FORMULA.match(text) and read_number(text) is None else text
+
+
+def as_csv(result: Result) -> str:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(
+        map(_inert, row) for row in (result.names, *result.rows())
+    )
+    return text.getvalue()
+
+
+def fields(result: Result | None) -> dict[str, Any]:
+    """What every JSON answer says of its result."""
+    if result is None:
+        return dict.fromkeys(("answer", "labels", "columns", "rows"))
+    return {"answer": result.value, "labels": result.labels, "columns": result.names, "rows": result.rows()}

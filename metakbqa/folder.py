@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import re
+import shlex
 import shutil
 import time
 from collections.abc import Iterator, Mapping
@@ -23,13 +24,13 @@ from metakbqa.kb.opening import is_store, open_kb, signature
 from metakbqa.kb.store import Store
 
 KIND, VERSION = "run", 2
-STAMP, CONFIG = "run.json", "config.yaml"
+STAMP, CONFIG, WEIGHTS = "run.json", "config.yaml", "programmer.safetensors"
 # What we write into a run: first the folders of arrays, whose manifests list their files, then the rest.
 _ARRAY_FOLDERS = frozenset(
     "weights linker vectors pool material checkpoint kb knowledge questions start".split()
 )
 _OURS = re.compile(
-    r"run\.json|config\.yaml|lessons\.json|(pool/)?\.lock|data/(train|valid|test)\.jsonl"
+    r"run\.json|config\.yaml|lessons\.json|programmer\.safetensors|buffer(-\d+)?\.json|(pool/)?\.lock|data/(train|valid|test)\.jsonl"
     r"|tensorboard/events\.out\.tfevents\.[^/]*|backbone/[^/]*\.(json|safetensors|txt|model|jinja)"
     r"|(.*/)?\.[^/]*\.[0-9a-f]{8}\.(partial|previous)(/.*)?"
 )
@@ -129,6 +130,13 @@ class RunFolder:
         place = next((place for place in (_understudy(path), path) if (place / CONFIG).exists()), None)
         return RunFolder(place, kind, path) if place else None
 
+    def check_current(self) -> None:
+        if self["version"] < VERSION:
+            raise InputError(
+                f"{self.home} was trained by an earlier release, whose network is gone: "
+                f"`metakbqa upgrade {shlex.quote(str(self.home))}` carries its questions and lessons over"
+            )
+
     @property
     def replaces(self) -> bool:
         return self.path != self.home and is_taken(self.home)
@@ -159,7 +167,9 @@ class RunFolder:
 
     def remove(self, *names: str) -> None:
         for name in names:
-            shutil.rmtree(self / name, ignore_errors=True)
+            (self / name).unlink() if (self / name).is_file() else shutil.rmtree(
+                self / name, ignore_errors=True
+            )
         for leftover in self.path.glob(".*.partial"):  # from a process that was killed while writing
             shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
 

@@ -12,7 +12,7 @@ from metakbqa.envs.language.tables import ExecutionError, Stack
 from metakbqa.kb.opening import Source, open_kb
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
+    from pandas import DataFrame  # type: ignore[import-untyped, unused-ignore]
 
 
 class Interpreter:

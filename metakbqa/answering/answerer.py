@@ -1,28 +1,40 @@
 """Answering: link, retrieve, adapt, decode, execute, and discard the adapted weights."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
+import msgspec
 import numpy as np
 import torch
 
+from metakbqa.algorithms.meta import adapt
+from metakbqa.answering.confidence import Calibration, Reading, read
+from metakbqa.config import Settings
 from metakbqa.data.question import Question
-from metakbqa.envs.moves import Node, Tree
-from metakbqa.envs.problem import Candidate, Problem
-from metakbqa.envs.state import ExecutionError, Phase, State
+from metakbqa.envs.grammar import Grammar
+from metakbqa.envs.language.executor import execute
+from metakbqa.envs.language.graph import Graph
+from metakbqa.envs.language.results import Result
+from metakbqa.envs.language.tables import ExecutionError
+from metakbqa.envs.problem import Problem
 from metakbqa.kb.arrays import Array
-from metakbqa.linking.classifiers import sigmoid
-from metakbqa.model.decoding import Hypothesis, bare, beam_search
+from metakbqa.linking.english import lemma
+from metakbqa.linking.linker import Linker
+from metakbqa.model.decoder import Weights
+from metakbqa.model.decoding import beam_search
+from metakbqa.model.features import Describer
 from metakbqa.model.programmer import Programmer
 from metakbqa.process import one_thread, rare_collections
-from metakbqa.retrieval.pool import Pool
-from metakbqa.retrieval.retriever import profile
-from metakbqa.support import adapt_to
 
-BATCH = 128
-UNCALIBRATED = np.array([0.7, 0.0, 0.0, 0.0, 0.0])
+if TYPE_CHECKING:
+    from metakbqa.retrieval.pool import Pool
+    from metakbqa.retrieval.support import Supports
+
+BATCH, TASKS = 128, 16  # questions that are read together, and that adapt together
+SLACK = 0.01  # a program this much less likely than the best is not executed
+_NONE: Array = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,102 +43,114 @@ class Attempt:
 
     question: Question
     problem: Problem
-    programs: list[Hypothesis]  # the chosen one first
-    probability: float  # of all the programs that give the chosen answer
+    readings: list[Reading]  # the chosen one first
+    signs: Array  # what its confidence comes from
+    unplaced: Array  # [words]: the logit that each asks for something that the KB lacks
     support: Array  # pool indices
-    similarities: Array
     lesson: int | None = None  # the id of the lesson on this very question that answered it
 
     @property
-    def end(self) -> Node | None:
-        return self.programs[0].node if self.programs else None
-
-    @staticmethod
-    def mode_of(linked: bool, adapted: bool) -> str:
-        return ("linked" if linked else "annotated") + ", adapted" * adapted
-
-    @property
-    def signs(self) -> Array:
-        """What the confidence is calibrated from."""
-        p = min(max(self.probability, 1e-4), 1 - 1e-4)
-        picks = [
-            pick.score
-            for move in (self.end.path() if self.end else ())
-            for pick in move.picks
-            if isinstance(pick, Candidate) and pick.span
-        ]
-        empty = self.end is None or (
-            self.end.state.phase is not Phase.BOOLEANS and not len(self.end.state.members)
-        )
-        return np.array(
-            [math.log(p / (1 - p)), self.similarities.max(initial=0), min(picks, default=1), empty, 1]
-        )
-
-    def confidence(self, calibration: Mapping[str, Sequence[float]]) -> float:
-        return float(
-            sigmoid(
-                self.signs @ np.array(calibration[self.mode_of(self.problem.linked, len(self.support) > 0)])
-            )
-        )
-
-
-def _outcome(state: State) -> object:
-    return state.refusal or (
-        state.members.tobytes() if state.phase is Phase.SET else (state.booleans, state.number)
-    )
-
-
-def _vote(programs: list[Hypothesis]) -> tuple[list[Hypothesis], float]:
-    """Programs that give the same answer pool their probability."""
-    outcomes = [_outcome(hypothesis.node.state) for hypothesis in programs]
-    mass: dict[object, float] = {}
-    for outcome, hypothesis in zip(outcomes, programs, strict=True):
-        mass[outcome] = mass.get(outcome, 0) + math.exp(hypothesis.log_prob)
-    if not programs:
-        return [], 0.0
-    best = max(range(len(programs)), key=lambda at: round(mass[outcomes[at]], 4))
-    return [programs[best], *programs[:best], *programs[best + 1 :]], mass[outcomes[best]]
+    def result(self) -> Result | None:
+        return self.readings[0].result if self.readings else None
 
 
 class Answerer:
-    def __init__(self, programmer: Programmer, pool: Pool, scored: Array | None = None) -> None:
-        self.programmer, self.pool, self._scored = programmer, pool, scored
+    """A programmer on one graph. With a pool, it adapts to each question's support set."""
+
+    def __init__(self, programmer: Programmer, graph: Graph, settings: Settings) -> None:
+        self.programmer, self.graph, self.settings = programmer, graph, settings
+        self.linker = Linker(graph, programmer.encoder.vectors)
+        self.describer = Describer(self.linker, programmer.encoder)
+        self._supports: Supports | None = None
+
+    @property
+    def calibration(self) -> Calibration:
+        return msgspec.convert(self.programmer.notes.get("calibration", {}), Calibration)
+
+    @property
+    def supports(self) -> "Supports":
+        from metakbqa.retrieval.support import Supports  # the retriever's compiler is slow to import
+
+        self._supports = self._supports or Supports(self.programmer, self.describer)
+        return self._supports
+
+    def forget(self) -> None:
+        """After the weights have changed."""
+        self._supports = None
 
     def attempts(
-        self, questions: Sequence[Question], adapt: bool, link: bool, copies: bool
+        self,
+        questions: Sequence[Question],
+        pool: "Pool | None" = None,
+        link: bool = False,
+        copies: bool = False,
     ) -> Iterator[Attempt]:
         """In order. With `copies`, a question may be supported by itself, and answered by its own lesson."""
         for start in range(0, len(questions), BATCH):
             with torch.no_grad(), rare_collections(), one_thread():
-                batch = self._batch(questions[start : start + BATCH], adapt, link, copies)
-            yield from batch
-
-    def _batch(self, questions: Sequence[Question], adapt: bool, link: bool, copies: bool) -> list[Attempt]:
-        programmer, pool, linker = self.programmer, self.pool, self.pool.linker
-        problems = [
-            linker.ground((question.raw() if link else question).unanswered()) for question in questions
-        ]
-        trees = [Tree(linker.graph, problem) for problem in problems]
-        support, similarities, shift = np.zeros((len(trees), 0), np.int64), np.zeros((len(trees), 0)), None
-        if adapt:
-            profiles = [profile(linker.kb, *pair) for pair in zip(questions, problems, strict=True)]
-            support, similarities = pool.retriever.support(profiles, copies)
-            shift = adapt_to(programmer, pool, support, scored=self._scored).shift(
-                programmer.keys(bare(trees))
+                batch = questions[start : start + BATCH]
+                problems = [self.linker.ground((q.raw() if link else q).unanswered()) for q in batch]
+                attempts = self.solve(batch, problems, pool, copies)
+            yield from (
+                (self._as_taught(a, pool) for a in attempts) if pool and copies and pool.taught else attempts
             )
-        beams = beam_search(programmer, trees, pool.settings.decode.beam, shift)
-        attempts = [
-            Attempt(questions[at], problems[at], *_vote(beam), support[at], similarities[at])
-            for at, beam in enumerate(beams)
-        ]
-        return list(map(self._as_taught, attempts, trees)) if copies and adapt and pool.taught else attempts
 
-    def _as_taught(self, attempt: Attempt, tree: Tree) -> Attempt:
-        if lesson := self.pool.lesson_for(attempt.question):
-            for program in self.pool.programs_of(lesson):
-                with suppress(ExecutionError):  # the KB has changed since
-                    end = tree.replay(program) or tree.force(program)
-                    return replace(
-                        attempt, programs=[Hypothesis(0.0, end)], probability=1.0, lesson=lesson.id
+    def _adapted(self, pool: "Pool", indices: Array, shares: Array) -> tuple[Weights, list[set[str]]]:
+        """Each task's weights, and the words that its support has shown to be answerable."""
+        support = self.supports(pool, indices, shares)
+        known = [
+            {lemma(word.lower()) for word in task.problem.words} if task.buffer and share > 0.5 else set()
+            for task, share in zip(support.tasks, support.shares.flatten().tolist(), strict=True)
+        ]
+        size = indices.shape[1]
+        words = [set[str]().union(*known[first : first + size]) for first in range(0, len(known), size)]
+        return adapt(dict(self.programmer.weights), support, self.graph, self.settings), words
+
+    def solve(
+        self,
+        questions: Sequence[Question],
+        problems: Sequence[Problem],
+        pool: "Pool | None" = None,
+        copies: bool = False,
+    ) -> list[Attempt]:
+        programmer, calibration, attempts = self.programmer, self.calibration, []
+        memory, size = programmer.read(self.describer(problems)), TASKS if pool else BATCH
+        indices = np.zeros((len(problems), 0), np.int64)
+        if pool:
+            indices, shares = pool.support(questions, problems, copies)
+            self.supports(pool, indices, shares)  # all that are new are searched together
+        for first in range(0, len(problems), size):
+            rows = np.arange(first, min(first + size, len(problems)))
+            weights, known = (
+                self._adapted(pool, indices[rows], shares[rows]) if pool else (None, [set()] * len(rows))
+            )
+            decoder = programmer.decoder(memory.take(torch.tensor(rows, device=programmer.device)), weights)
+            beams = beam_search(
+                decoder, [Grammar(self.graph, problems[at]) for at in rows], self.settings.decode.beam, SLACK
+            )
+            for at, beam, words, doubts in zip(
+                rows, beams, known, decoder.memory.unplaced.cpu().numpy(), strict=True
+            ):
+                problem = problems[at]
+                unplaced = np.where(
+                    [lemma(w.lower()) in words for w in problem.words], -9, doubts[1 : len(problem.words) + 1]
+                )
+                readings = [
+                    read(self.graph, problem, h)
+                    for h in beam
+                    if h.log_prob > beam[0].log_prob + np.log(SLACK)
+                ]
+                attempts.append(
+                    Attempt(
+                        questions[at], problem, *calibration.choose(readings, unplaced), unplaced, indices[at]
                     )
+                )
+        return attempts
+
+    def _as_taught(self, attempt: Attempt, pool: "Pool") -> Attempt:
+        if lesson := pool.lesson_for(attempt.question):
+            for program in pool.parsed(lesson.programs):
+                with suppress(ExecutionError):  # the KB has changed since
+                    reading = Reading(0.0, program, execute(self.graph, program), None, _NONE, _NONE)
+                    return replace(attempt, readings=[reading], lesson=lesson.id)
         return attempt

@@ -1,8 +1,9 @@
-"""Scores answers, explains the misses, and calibrates the confidence."""
+"""Scores answers and explains the misses."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from itertools import compress
 from math import exp
 from typing import Any
 
@@ -11,24 +12,24 @@ import torch
 
 from metakbqa import runtime
 from metakbqa.answering.answer import Answer
-from metakbqa.answering.answerer import UNCALIBRATED, Answerer, Attempt
+from metakbqa.answering.answerer import Attempt
 from metakbqa.data.question import Question, Wording
 from metakbqa.display import printable
-from metakbqa.envs.executor import value
-from metakbqa.envs.rewards import gold_of, reward
-from metakbqa.envs.syntax import Syntax
+from metakbqa.envs.language.syntax import Syntax
+from metakbqa.envs.rewards import reward
 from metakbqa.kb.arrays import Array
-from metakbqa.linking.classifiers import fit_logistic
 from metakbqa.linking.linker import Linker
 
+GENERATED = "These questions were generated from the KB, so the scores say little about people's."
 SURE = 0.9
 
 
 @dataclass(frozen=True)
 class Report:
-    """F1 from 0 to 100. `sure` counts the answers with confidence 0.9 or more.
+    """F1 and `accuracy`, which is exact, go from 0 to 100, over the questions that have an answer.
 
-    `in_train` counts the questions that also occur among those that the run learned from.
+    Those are `right`, `wrong` or `declined`. Of the `unanswerable` ones, `bluffed` got an answer all the same.
+    `sure` counts the answers with confidence 0.9 or more. `in_train` counts the questions that also occur among those that the run learned from.
     """
 
     macro_f1: float
@@ -40,19 +41,36 @@ class Report:
     sure_and_right: int = 0
     note: str = ""
     in_train: int = 0
+    accuracy: float = 0.0
+    right: int = 0
+    wrong: int = 0
+    unanswerable: int = 0
+    bluffed: int = 0
+    generated: bool = False
 
     @staticmethod
-    def of(questions: Sequence[Question], scores: Array, **more: Any) -> "Report":
-        grouped = defaultdict(list)
-        for question, score in zip(questions, scores.tolist(), strict=True):
+    def of(
+        questions: Sequence[Question], scores: Array, declined: Array, sure: Array, **more: Any
+    ) -> "Report":
+        """The arrays have an entry for each question."""
+        grouped, asked = defaultdict(list), np.array([not question.unanswerable for question in questions])
+        for question, score in zip(compress(questions, asked), scores[asked].tolist(), strict=True):
             grouped[question.category or "All"].append(100 * score)
         means = {name: float(np.mean(grouped[name])) for name in sorted(grouped)}
-        rounded = {name: round(mean, 2) for name, mean in means.items()}
+        right, declined, total = scores == 1, declined > 0, max(1, int(asked.sum()))
         return Report(
-            round(float(np.mean(list(means.values()))), 2),
-            round(100 * float(scores.mean()), 2),
-            rounded,
+            round(sum(means.values()) / max(1, len(means)), 2),
+            round(100 * float(scores.sum()) / total, 2),
+            {name: round(mean, 2) for name, mean in means.items()},
             {name: len(grouped[name]) for name in means},
+            declined=int((declined & asked).sum()),
+            sure=int(sure.sum()),
+            sure_and_right=int(sure[right].sum()),
+            accuracy=round(100 * int(right.sum()) / total, 2),
+            right=int(right.sum()),
+            wrong=int((asked & ~right & ~declined).sum()),
+            unanswerable=int((~asked).sum()),
+            bluffed=int((~asked & ~declined).sum()),
             **more,
         )
 
@@ -75,16 +93,22 @@ class Report:
         )
         rule = "-" * len(header)
         seen = f"{self.in_train:,} of these questions also occur in train" * bool(self.in_train)
-        return "\n".join([header, rule, *lines[:-2], rule, *lines[-2:], self.note, seen]).rstrip()
+        notes = [
+            f"{self.right:,} exactly right ({self.accuracy:.1f}%), {self.wrong:,} wrong, {self.declined:,} declined",
+            f"of {self.unanswerable:,} that have no answer, it declined {self.unanswerable - self.bluffed:,}"
+            * bool(self.unanswerable),
+            self.note,
+            seen,
+        ]
+        table = [header, rule, *lines[:-2], rule, *lines[-2:]]
+        return "\n".join(filter(None, [GENERATED * self.generated, *table, *notes]))
 
 
 def score(linker: Linker, attempt: Attempt) -> float:
-    assert attempt.question.answer is not None
-    return (
-        reward(linker.kb, attempt.end.state, gold_of(linker.index, attempt.question.answer))
-        if attempt.end
-        else 0.0
-    )
+    """That of its best reading, whether or not it would be declined."""
+    if attempt.result is None or attempt.question.unanswerable:
+        return 0.0
+    return reward(attempt.result, linker.gold(attempt.question))
 
 
 def gathered(rows: Iterable[Sequence[float]], count: int, width: int) -> Array:
@@ -108,14 +132,14 @@ def repeated(questions: Sequence[Question], learned: Iterable[Wording]) -> list[
 
 def miss(answer: Answer, f1: float, syntax: Syntax) -> dict[str, Any]:
     """A line of `evaluate --errors`."""
-    question, kb = answer.attempt.question, syntax.kb
+    question = answer.attempt.question
     programs = [
         {
-            "program": syntax.format(node.program, labels=True),
-            "probability": round(exp(log_prob), 4),
-            "answer": value(kb, node.state),
+            "program": syntax.format(reading.program, labels=True),
+            "probability": round(exp(reading.log_prob), 4),
+            "answer": None if reading.result is None else reading.result.value,
         }
-        for log_prob, node in answer.attempt.programs
+        for reading in answer.attempt.readings
     ]
     return {
         "id": question.id,
@@ -132,26 +156,3 @@ def miss(answer: Answer, f1: float, syntax: Syntax) -> dict[str, Any]:
         "linked": answer.linked,
         "support": answer.support,
     }
-
-
-def calibrate(answerer: Answerer, valid: Sequence[Question]) -> dict[str, list[float]]:
-    """For each way of answering, a logistic regression from an attempt's signs to its being right."""
-    calibration = {}
-    annotated = [question for question in valid if question.relations is not None]
-    for link, adapt, limit in (
-        (False, True, 3000),
-        (False, False, 1000),
-        (True, True, 1000),
-        (True, False, 400),
-    ):
-        questions = (valid if link else annotated)[:limit]
-        attempts = answerer.attempts(questions[runtime.share()], adapt, link, copies=False)
-        rows = gathered(
-            ([*attempt.signs, score(answerer.pool.linker, attempt)] for attempt in attempts),
-            len(questions),
-            len(UNCALIBRATED) + 1,
-        )
-        calibration[Attempt.mode_of(link, adapt)] = fit_logistic(
-            rows[:, :-1], rows[:, -1] == 1, UNCALIBRATED
-        ).tolist()
-    return calibration

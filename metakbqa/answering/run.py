@@ -1,41 +1,39 @@
-"""A trained run: ask it, score it, teach it."""
+"""A programmer on a KB, be it the base model or a trained run: ask it, score it, teach it."""
 
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from metakbqa import config, runtime
-from metakbqa.answering import evaluation
+from metakbqa.answering import declining, evaluation
 from metakbqa.answering.answer import Answer
 from metakbqa.answering.answerer import Answerer
 from metakbqa.answering.evaluation import Report
-from metakbqa.answering.teaching import Outcome, Teacher
+from metakbqa.answering.teaching import Outcome, Teacher, with_answer
 from metakbqa.data.audit import audit, report
 from metakbqa.data.question import Question
 from metakbqa.data.records import from_mapping
 from metakbqa.data.splits import Data, Splits, need_answers
-from metakbqa.display import json_line
-from metakbqa.envs.graph import Graph
-from metakbqa.envs.syntax import Syntax
-from metakbqa.folder import CONFIG, VERSION, RunFolder
+from metakbqa.display import NO_VALUES, json_line
+from metakbqa.envs.language.graph import Graph
+from metakbqa.envs.language.syntax import Syntax
+from metakbqa.folder import CONFIG, WEIGHTS, RunFolder
 from metakbqa.kb.atomic import atomic_file
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.opening import BUILT_IN, Source, open_kb
-from metakbqa.linking import learning
-from metakbqa.linking.doubts import Doubts
-from metakbqa.linking.linker import Linker
-from metakbqa.model import weights
+from metakbqa.model.programmer import BASE, load_programmer
 from metakbqa.outputs import check_output, holds_records
-from metakbqa.process import rare_collections
+from metakbqa.process import one_thread, rare_collections
 from metakbqa.progress import track
 from metakbqa.retrieval.lessons import Lesson, LessonFile, locked_lessons, read_lessons
-from metakbqa.retrieval.pool import Pool
-from metakbqa.retrieval.vectors import WordVectors
+
+if TYPE_CHECKING:
+    from metakbqa.retrieval.pool import Pool
 
 PathLike = str | os.PathLike[str]
 log = logging.getLogger("metakbqa")
@@ -43,68 +41,75 @@ _ADJUSTABLE = ("device", "adapt.", "retriever.", "decode.", "search.")
 
 
 class Run:
-    """What `metakbqa.train` returns and `metakbqa.load` opens."""
+    """What `metakbqa.train` returns and `metakbqa.load` opens. The base model has no folder, and no pool."""
 
     def __init__(
-        self, folder: RunFolder, kb: Source = None, settings: Mapping[str, Any] | None = None
+        self, folder: RunFolder | None, kb: Source = None, settings: Mapping[str, Any] | None = None
     ) -> None:
         for key in config.flatten(settings or {}):
             if key in config.flatten(msgspec.to_builtins(config.Settings())) and not key.startswith(
                 _ADJUSTABLE
             ):
                 raise InputError(f"setting {key!r} is fixed when a run is trained")
-        self._folder, self.path = folder, folder.path
-        self.settings = config.resolve(
-            config.Settings(), folder / CONFIG, {"device": "auto", **(settings or {})}
-        )
-        self.kb = folder.open_kb() if kb is None else open_kb(kb)
-        self.syntax = Syntax(self.kb)
-        self._linker = Linker(Graph(self.kb), learning.load(folder / "linker"))
-        self._doubts = Doubts(self._linker, strict=folder["generated"])
-        self.programmer, self._pool_logits = weights.load(folder / "weights", self.settings)
+        self._folder, self.path = folder, folder.path if folder else None
+        stored = folder / CONFIG if folder else None
+        self.settings = config.resolve(config.Settings(), stored, {"device": "auto", **(settings or {})})
+        self.kb = folder.open_kb() if folder and kb is None else open_kb(kb)
+        self.graph = Graph(self.kb)
+        self.syntax = Syntax(self.graph)
+        self.programmer = load_programmer(folder / WEIGHTS if folder else BASE)
         self.programmer.to(runtime.choose_device(self.settings.device))
-        self._vectors = WordVectors.load(folder / "vectors")
-        self._use(Pool(folder / "pool", self._linker, self._vectors, self.settings, read_lessons(self.path)))
-        self.inputs = [self.path, self.kb.path, kb, folder.locate("kb") or BUILT_IN, folder.locate("data")]
+        self.answerer = Answerer(self.programmer, self.graph, self.settings)
+        self._linker, self.inputs = self.answerer.linker, [self.path, self.kb.path, kb or BUILT_IN, BASE]
+        self.pool: Pool | None = None
+        if folder:
+            from metakbqa.retrieval.pool import open_pool  # the retriever's compiler is slow to import
 
-    def _use(self, pool: Pool) -> None:
-        self.pool, self.answerer = pool, Answerer(self.programmer, pool, self._pool_logits)
+            self.pool = open_pool(folder.path, self._linker, self.settings).with_lessons(
+                read_lessons(folder.path)
+            )
+            self.inputs += [folder.locate("kb"), folder.locate("data")]
 
     def __repr__(self) -> str:
-        return f"Run({str(self.path)!r}: {self._note})"
+        return f"Run({str(self.path)!r}: {self._note})" if self.path else f"Run({self._note})"
 
     @property
     def _note(self) -> str:
+        if self._folder is None or self.pool is None:
+            return "the base model, without examples from this KB"
         generated = "; generated questions" if self._folder["generated"] else ""
         return f"{self._folder['trained']:,} trained, {len(self.pool):,} retrievable{generated}"
 
     @property
     def report(self) -> Report | None:
         """The scores at the end of training, if there was a split to report on."""
-        return Report(**self._folder["report"]) if self._folder["report"] else None
+        return Report(**self._folder["report"]) if self._folder and self._folder["report"] else None
 
     def _answers(
-        self, questions: Sequence[Question], adapt: bool, link: bool, copies: bool, pool: Pool | None = None
+        self,
+        questions: Sequence[Question],
+        pool: "Pool | None",
+        link: bool,
+        copies: bool,
+        guess: bool = False,
     ) -> Iterator[Answer]:
-        answerer = self.answerer if pool is None else Answerer(self.programmer, pool, self._pool_logits)
-        for attempt in answerer.attempts(questions, adapt, link, copies):
-            reason, confidence = None, 1.0
-            if attempt.lesson is None:
-                question, confidence = attempt.question, attempt.confidence(self._folder["calibration"])
-                reason = self._doubts.reason(
-                    question.raw() if link else question, attempt.problem, attempt.end
-                )
-            if attempt.end and attempt.end.state.refusal:
-                reason = attempt.end.state.refusal
-            if not reason and attempt.end and attempt.end.state.number is None and attempt.end.action:
-                reason = "there are no values to average"
-            yield Answer(attempt, None if reason else confidence, reason, answerer.pool, self.syntax)
+        calibration = self.answerer.calibration
+        for attempt in self.answerer.attempts(questions, pool, link, copies):
+            confidence = calibration.chance(attempt.signs) if attempt.lesson is None else 1.0
+            is_annotated = attempt.question.relations is not None and not link  # so it has a program
+            reason = declining.reason(
+                attempt, is_annotated or confidence >= self.settings.decode.confidence, guess
+            )
+            yield Answer(attempt, None if reason else confidence, reason, pool, self.graph, self.syntax)
 
-    def ask(self, question: str, adapt: bool = True) -> Answer:
-        return next(self._answers([Question(question.strip())], adapt, link=False, copies=True))
+    def ask(self, question: str, adapt: bool = True, guess: bool = False) -> Answer:
+        """With `guess`, it answers with its best program even where it would decline."""
+        return next(
+            self._answers([Question(question.strip())], self.pool if adapt else None, False, True, guess)
+        )
 
     def predict(
-        self, data: Data, adapt: bool = True, link: bool = False, progress: bool = False
+        self, data: Data, adapt: bool = True, link: bool = False, progress: bool = False, guess: bool = False
     ) -> Iterator[Answer]:
         """An answer for each question, in order. A folder of splits gives its test split, else valid."""
         questions = Splits(data).read("test", "valid")
@@ -113,7 +118,18 @@ class Run:
         ]
         if not link:
             audit(self._linker.index, questions, answers=False)
-        return track(self._answers(questions, adapt, link, copies=True), "predict", len(questions), progress)
+        answers = self._answers(questions, self.pool if adapt else None, link, True, guess)
+        return track(answers, "predict", len(questions), progress)
+
+    def _own_data(self) -> Path:
+        if self._folder is None:
+            raise InputError("the base model has no questions of its own: pass --data")
+        data = self._folder / "data" if (self._folder / "data").exists() else self._folder.locate("data")
+        if data is None or not data.exists():
+            raise InputError(
+                f"the questions of {self.path} are {f'gone from {data}' if data else 'not stored'}: pass --data"
+            )
+        return data
 
     def evaluate(
         self,
@@ -123,56 +139,53 @@ class Run:
         errors: PathLike | None = None,
         progress: bool = False,
         overwrite: bool = False,
+        guess: bool = False,
     ) -> Report:
         """Scores the test split, else valid, of `data` or of the run's own. `errors` gets the misses."""
-        if data is None:
-            data = self._folder / "data" if (self._folder / "data").exists() else self._folder.locate("data")
-            if data is None or not data.exists():
-                raise InputError(
-                    f"the questions of {self.path} are {f'gone from {data}' if data else 'not stored'}: "
-                    "pass --data"
-                )
+        generated = data is None and self._folder is not None and self._folder["generated"]
+        data = self._own_data() if data is None else data
         rank, size = runtime.place()
         misses_at = Path(f"{errors}{f'.{rank}' * (size > 1)}").expanduser() if errors else None
         if misses_at:
             earlier = holds_records(misses_at, {"question", "gold", "predicted", "runners_up"})
             check_output(misses_at, [*self.inputs, data], overwrite, earlier)
-        questions = need_answers(Splits(data).read("test", "valid"))
-        seen = evaluation.repeated(questions, self.pool.wordings())
+        questions = [with_answer(self.syntax, self.graph, q)[0] for q in Splits(data).read("test", "valid")]
+        need_answers(questions, or_null=True)
+        seen = evaluation.repeated(questions, self.pool.wordings()) if self.pool else []
         report("also occur in train", [q.where or repr(q.question) for q in seen], len(questions))
         audit(self._linker.index, [question.raw() for question in questions] if link else questions)
         ours, rows = questions[runtime.share()], []
         with ExitStack() as stack:
             misses = stack.enter_context(atomic_file(misses_at)) if misses_at else None
-            for answer in track(
-                self._answers(ours, adapt, link, copies=False), "evaluate", len(ours), progress and not rank
-            ):
-                f1 = 0.0 if answer.reason else evaluation.score(self._linker, answer.attempt)
-                rows.append((f1, bool(answer.reason), (answer.confidence or 0) >= evaluation.SURE))
-                if misses and f1 < 1:
+            answers = self._answers(ours, self.pool if adapt else None, link, False, guess)
+            for answer in track(answers, "evaluate", len(ours), progress and not rank):
+                # The average of nothing has no answer, which may be the right one.
+                is_null = answer.attempt.result is not None and answer.reason == NO_VALUES
+                f1 = 0.0 if answer.reason and not is_null else evaluation.score(self._linker, answer.attempt)
+                rows.append((f1, bool(answer.reason) and f1 < 1, (answer.confidence or 0) >= evaluation.SURE))
+                if misses and f1 < 1 and not (answer.reason and answer.attempt.question.unanswerable):
                     misses.write(json_line(evaluation.miss(answer, f1, self.syntax)).encode() + b"\n")
-        scores, declined, sure = evaluation.gathered(rows, len(questions), 3).T
-        return Report.of(
-            questions,
-            scores,
-            declined=int(declined.sum()),
-            sure=int(sure.sum()),
-            sure_and_right=int(sure[scores == 1].sum()),
-            note=self._note,
-            in_train=len(seen),
-        )
+        generated = generated or all(str(question.id).startswith("generated-") for question in questions)
+        columns = evaluation.gathered(rows, len(questions), 3).T
+        return Report.of(questions, *columns, note=self._note, in_train=len(seen), generated=generated)
 
     @property
     def lessons(self) -> list[Lesson]:
         """What the run was taught, the oldest first."""
-        return self.pool.taught
+        return self.pool.taught if self.pool else []
+
+    @property
+    def _taught(self) -> "Pool":
+        if self.pool is None:
+            raise InputError("lessons are kept in a run: make one with `metakbqa train --kb KB --out RUN`")
+        return self.pool
 
     def describe(self, lesson: Lesson) -> str:
         """A lesson's id and program, and how far it holds."""
         program = next(
-            (self.syntax.format(p, labels=True) for p in self.pool.programs_of(lesson)), "no program"
+            (self.syntax.format(p, labels=True) for p in self._taught.parsed(lesson.programs)), "no program"
         )
-        latest = self.pool.lesson_for(lesson.question)
+        latest = self._taught.lesson_for(lesson.question)
         if latest and latest.id != lesson.id:
             return f"lesson {lesson.id}, {program}; lesson {latest.id} overrules it"
         return f"lesson {lesson.id}, {program}" + f"; for this question only: {lesson.limit}" * bool(
@@ -182,25 +195,22 @@ class Run:
     def _teach(
         self, earlier: Sequence[Lesson], questions: Sequence[Question], ids: Sequence[int]
     ) -> list[Outcome]:
-        def answering(pool: Pool, asked: Sequence[Question], link: bool) -> Iterator[Answer]:
-            return self._answers(asked, True, link, False, pool)
+        def answering(pool: "Pool", asked: Sequence[Question], link: bool) -> Iterator[Answer]:
+            return self._answers(asked, pool, link, copies=False)
 
-        with rare_collections():
-            return Teacher(self.pool.with_lessons(earlier), answering, self._doubts).teach(questions, ids)
+        with rare_collections(), one_thread():
+            return Teacher(self.answerer, self._taught.with_lessons(earlier), answering).teach(questions, ids)
 
     def _store(self, file: LessonFile, lessons: Sequence[Lesson]) -> None:
         file.write(lessons)
-        if self._folder["version"] < VERSION:  # the file now has what the pool's further parts had
-            self._folder.update(version=VERSION)
-            self._folder.remove(*(f"pool/{part.name}" for part in sorted(self.path.glob("pool/[0-9]*"))[1:]))
-        self._use(self.pool.with_lessons(lessons))
+        self.pool = self._taught.with_lessons(lessons)
 
     def learn(self, data: Data) -> list[Outcome]:
         """Teaches questions with their answers or programs, and says what became of each."""
         questions = Splits(data).read("train")
         need_answers([question for question in questions if question.program is None])
         audit(self._linker.index, questions, quiet=True)
-        with locked_lessons(self.path) as file:
+        with locked_lessons(self._taught.folder.parent) as file:
             ids = range(file.last_id + 1, file.last_id + 1 + len(questions))
             outcomes = self._teach(file.lessons, questions, ids)
             if lessons := [outcome.lesson for outcome in outcomes if outcome.lesson]:
@@ -222,7 +232,7 @@ class Run:
 
     def remove(self, *ids: int) -> None:
         """Takes lessons back."""
-        with locked_lessons(self.path) as file:
+        with locked_lessons(self._taught.folder.parent) as file:
             if unknown := set(ids).difference(lesson.id for lesson in file.lessons):
                 raise InputError(f"{self.path} has no lesson {min(unknown)}: `pool list` shows the ids")
             self._store(file, [lesson for lesson in file.lessons if lesson.id not in ids])
@@ -236,14 +246,18 @@ class Run:
             outcome.lesson or msgspec.structs.replace(old, programs=[], limit=outcome.refusal)
             for old, outcome in zip(earlier.lessons, outcomes, strict=True)
         ]
-        with locked_lessons(self.path) as file:
+        with locked_lessons(self._taught.folder.parent) as file:
             file.last_id = earlier.last_id
             self._store(file, lessons)
 
 
-def load(run: PathLike, kb: Source = None, settings: Mapping[str, Any] | None = None) -> Run:
-    """Opens a run. `kb` replaces the one that it was trained on; `settings` change how it answers."""
+def load(run: PathLike | None = None, kb: Source = None, settings: Mapping[str, Any] | None = None) -> Run:
+    """Opens a run, or without one the base model. `kb` replaces the one that a run was trained on, and
+    `settings` change how it answers."""
+    if run is None:
+        return Run(None, kb, settings)
     folder = RunFolder(Path(run).expanduser())
+    folder.check_current()
     if not folder["finished"]:
         raise InputError(
             f"the training of {folder.path} has not finished: "

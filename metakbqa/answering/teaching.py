@@ -5,32 +5,33 @@ only if its program accounts for the question, and if it turns none of its neigh
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
+from metakbqa.algorithms.search import search, widths_up_to
 from metakbqa.answering import evaluation
 from metakbqa.answering.answer import Answer
+from metakbqa.answering.answerer import Answerer
 from metakbqa.data.question import Question
 from metakbqa.data.records import read_answer
-from metakbqa.envs.actions import Arg, Program
-from metakbqa.envs.executor import execute, value
-from metakbqa.envs.moves import Node
-from metakbqa.envs.problem import CONFIDENT
-from metakbqa.envs.rewards import gold_of, is_right
-from metakbqa.envs.state import Phase
-from metakbqa.envs.syntax import Syntax
+from metakbqa.envs.grammar import is_legal
+from metakbqa.envs.language.definitions import Program, Role
+from metakbqa.envs.language.executor import execute
+from metakbqa.envs.language.graph import Graph
+from metakbqa.envs.language.results import Result
+from metakbqa.envs.language.syntax import Syntax
+from metakbqa.envs.rewards import Gold, is_right
 from metakbqa.kb.errors import InputError
-from metakbqa.linking.doubts import Doubts
-from metakbqa.linking.learning import Example
-from metakbqa.linking.linker import Hints
-from metakbqa.retrieval.lessons import Hint, Lesson
-from metakbqa.retrieval.pool import Pool
-from metakbqa.retrieval.retriever import Retriever, profile
-from metakbqa.study import Study, narrow, study
+from metakbqa.model.tasks import tasks_of
+from metakbqa.retrieval.lessons import Lesson
 
-NEIGHBOURS, FEWEST_NEIGHBOURS, ALL_NEIGHBOURS = 48, 6, 2_400  # for one lesson, each of many, and a file's
-Answering = Callable[[Pool, Sequence[Question], bool], Iterator[Answer]]  # and whether from the raw text
+if TYPE_CHECKING:
+    from metakbqa.retrieval.pool import Pool
+
+WIDEST = 512  # the beam for a lesson, where the run's own is narrower
+NEIGHBOURS, FEWEST_NEIGHBOURS, ALL_NEIGHBOURS = 24, 4, 1_200  # for one lesson, each of many, and a file's
+Answering = Callable[["Pool", Sequence[Question], bool], Iterator[Answer]]  # and whether from the raw text
 
 
 class Outcome(NamedTuple):
@@ -41,126 +42,102 @@ class Outcome(NamedTuple):
     refusal: str = ""
 
 
-def _arguments(program: Program, *kinds: Arg) -> set[int]:
-    return {
-        arg
-        for definition, args in program
-        for kind, arg in zip(definition.args, args, strict=True)
-        if kind in kinds
-    }
+def with_answer(syntax: Syntax, graph: Graph, question: Question) -> tuple[Question, Program | None]:
+    """The question with its program's answer if it has none, and that program if it gives the answer."""
+    if question.program is None:
+        return question, None
+    try:
+        result = execute(graph, program := syntax.parse(question.program))
+    except InputError as error:
+        if question.answer is None:
+            raise InputError(f"{question.where}: " * bool(question.where) + str(error)) from None
+        return question, None  # a data set's own programs may be in another language
+    if question.answer is not None:
+        return question, program if is_right(
+            result, Gold(syntax.index, question.answer, question.ordered)
+        ) else None
+    if (answer := read_answer(result.value, "")) is None:
+        raise InputError(f"{question.where}: " * bool(question.where) + "its program gives no answer")
+    return msgspec.structs.replace(question, answer=answer, ordered=result.table.shape.ordered), program
 
 
-def _relations(program: Program) -> set[int]:
-    return {relation & ~1 for relation in _arguments(program, Arg.RELATION, Arg.ATTRIBUTE)}
+def _relations(program: Program) -> list[int]:
+    return [relation & ~1 for action in program for relation in action.relations]
 
 
-def _says_nothing(end: Node) -> bool:
+def _says_nothing(result: Result) -> bool:
     """An empty set, a count of 0 and a "no" are what almost any program gives."""
-    state = end.state
-    return not any(state.booleans) if state.phase is Phase.BOOLEANS else not len(state.members)
+    return not any(cell for row in result.rows(limit=2) for cell in row)
 
 
-def _contradiction(end: Node, prior: Node) -> str | None:
-    """How a program departs from what the question says, where `prior` read every word of it."""
-    kb, ours, theirs = end.tree.kb, _relations(end.program), _relations(prior.program)
-    asked = {relation.value for relation in prior.tree.problem.relations if relation.score >= CONFIDENT}
-    if dropped := (asked & theirs) - ours:
+def _contradiction(graph: Graph, program: Program, prior: Answer) -> str | None:
+    """How a program departs from what the question says, where `prior` was sure of its reading."""
+    kb, ours, theirs = graph.kb, _relations(program), _relations(prior.actions)
+    asked = {relation.value for relation in prior.attempt.problem.relations if relation.end}
+    if dropped := asked.intersection(theirs).difference(ours):
         name = kb.label(kb.relation_node(min(dropped)))
         return f"its program does without {name!r}, which the question asks for"
-    if added := ours - theirs - asked:
+    if not asked.issuperset(theirs):  # the run guessed at a relation, and the lesson may know better
+        return None
+    if added := set(ours).difference(theirs, asked):
         name = kb.label(kb.relation_node(min(added)))
         return f"its program needs {name!r}, which the question does not mention"
-    programs = end.program, prior.program
-    mentions = [_arguments(program, Arg.ENTITY, Arg.COUNT, Arg.VALUE) for program in programs]
-    steps = [sum(bool(_relations((action,))) for action in program) for program in programs]
-    if steps[0] > steps[1] and ours <= theirs and mentions[0] <= mentions[1]:
+    mentions = [
+        {v for a in p for v in a.arguments(Role.ENTITY, Role.COUNT, Role.VALUE)}
+        for p in (program, prior.actions)
+    ]
+    if len(ours) > len(theirs) and set(ours) <= set(theirs) and mentions[0] <= mentions[1]:
         return "its program takes a further step, and nothing in the question asks for one"
     return None
 
 
 class Teacher:
-    def __init__(self, pool: Pool, answering: Answering, doubts: Doubts) -> None:
-        self._pool, self._answering, self._doubts = pool, answering, doubts
-        self._linker, self._syntax = pool.linker, Syntax(pool.linker.kb)
+    def __init__(self, answerer: Answerer, pool: "Pool", answering: Answering) -> None:
+        self._answerer, self._pool, self._answering = answerer, pool, answering
+        self._linker, self._graph, self._syntax = pool.linker, answerer.graph, Syntax(answerer.graph)
 
     def _is_right(self, answer: Answer) -> bool:
         return not answer.reason and evaluation.score(self._linker, answer.attempt) == 1
 
-    def _typed(self, question: Question) -> tuple[Question, Program | None]:
-        """The question with an answer, and its own program if that gives the answer."""
-        if question.program is None:
-            return question, None
-        kb = self._linker.kb
-        try:
-            program = self._syntax.parse(question.program)
-            state = execute(self._linker.graph, program)
-        except InputError:
-            if question.answer is None:
-                raise
-            return question, None  # a data set's own programs may be in another language
-        if question.answer is not None:
-            fits = is_right(kb, state, gold_of(self._linker.index, question.answer))
-            return question, program if fits else None
-        if (answer := read_answer(value(kb, state), "")) is None:
-            raise InputError("its program gives no answer")
-        return msgspec.structs.replace(question, answer=answer), program
+    def _programs(self, question: Question, typed: Program | None, prior: Answer) -> list[Program]:
+        if typed or evaluation.score(self._linker, prior.attempt) == 1:
+            return [typed or prior.attempt.readings[0].program]
+        tasks = tasks_of(self._answerer.describer, [self._linker.pose(question)])
+        missing = self._linker.gold(question).missing
+        widths = widths_up_to(max(WIDEST, self._pool.settings.search.width)) if not missing else [4]
+        if not (found := search(self._answerer.programmer, self._graph, tasks, widths)[0]):
+            raise InputError(f"the KB has no {missing[0]!r}" if missing else "no program gives that answer")
+        return [hypothesis.program for hypothesis in found]
 
-    def _study(self, question: Question, program: Program | None) -> Study:
-        if program is None:
-            return study(self._linker, question, self._pool.settings.search, insist=True)
-        types = frozenset(self._linker.kb.types.keys() & _arguments(program, Arg.TYPE))
-        hints = Hints(frozenset(_relations(program)), types)
-        return narrow(self._linker, question, None, [program], hints, insist=True)
-
-    def _limit(self, end: Node, prior: Answer, typed: bool) -> str | None:
-        """Why a lesson that corrects `prior` cannot be trusted beyond its own question."""
+    def _limit(self, program: Program, prior: Answer, typed: bool) -> str | None:
+        """Why a lesson cannot be trusted beyond its own question."""
+        if program == prior.actions:
+            return None
+        if not is_legal(self._graph, program, prior.attempt.problem):
+            return "its program is beyond those that can be learned"
         if prior.attempt.question.relations is not None:  # annotations leave no room for luck
             return None
-        if not typed and _says_nothing(end):
+        if not typed and _says_nothing(execute(self._graph, program)):
             return "too many programs give this answer to tell which one is meant"
-        read = prior.attempt.end if (prior.confidence or 0) >= CONFIDENT else None
-        if read is None or self._doubts.unknown_words(prior.attempt.question, read):
-            return None
-        return _contradiction(end, read)
+        return None if prior.reason else _contradiction(self._graph, program, prior)
 
     def _draft(self, number: int, question: Question, typed: Program | None, prior: Answer) -> Lesson:
-        linker, kb, read = self._linker, self._linker.kb, prior.attempt.end
-        known = read is not None and self._is_right(prior) and typed in (None, read.program)
-        found = self._study(question, read.program if read and known else typed)
-        if not found.ends and not typed and not known:
-            missing = gold.missing if (gold := found.tree.problem.gold) and gold.number is None else ()
-            raise InputError(f"the KB has no {missing[0]!r}" if missing else "no program gives that answer")
-        if found.ends:
-            end, programs = found.ends[0], found.programs
-            limit = None if known else self._limit(end, prior, bool(typed))
-        else:
-            programs = [typed or (read.program if read else ())]
-            end, limit = found.tree.force(programs[0]), "its program is beyond those that can be learned"
-        example = Example.solved(question, end)
-        needs_hint = not known or bool(prior.attempt.problem.taught)
-        hint = Hint(
-            example.wording(linker, as_linked=True).tolist() if needs_hint else [],
-            sorted(kb.id(kb.relation_node(relation)) for relation in example.hints.relations),
-            sorted(map(kb.id, example.hints.types)),
-        )
+        programs = self._programs(question, typed, prior)
         record, texts = msgspec.json.decode(question.line()), list(map(self._syntax.format, programs))
-        return Lesson(number, record, texts, profile(kb, question, found.tree.problem), hint, limit)
+        return Lesson(number, record, texts, self._limit(programs[0], prior, bool(typed)))
 
-    def _neighbours(self, drafts: Sequence[Lesson], pool: Pool) -> dict[Question, list[Lesson]]:
-        """The prepared questions nearest to the drafts, but for those that have a lesson themselves."""
+    def _neighbours(self, drafts: Sequence[Lesson], pool: "Pool") -> dict[Question, list[Lesson]]:
+        """The given questions nearest to the drafts, but for those that have a lesson themselves."""
         size = min(NEIGHBOURS, max(FEWEST_NEIGHBOURS, ALL_NEIGHBOURS // len(drafts)))
         bare, near = pool.with_lessons([]), dict[Question, list[Lesson]]()
-        settings = msgspec.structs.replace(pool.settings.retriever, neighbours=size, by="both")
-        found, _ = Retriever(bare.profiles, bare.vectors, settings).support(
-            [d.profile for d in drafts], copies=False
-        )
+        found = bare.nearest([draft.question for draft in drafts], size)
         for draft, indices in zip(drafts, found.tolist(), strict=True):
             for question in (bare.question(index) for index in indices if index >= 0):
-                if pool.lesson_for(question) is None:
+                if pool.lesson_for(question) is None and question.answer is not None:
                     near.setdefault(question, []).append(draft)
         return near
 
-    def _harmed(self, trial: Pool, questions: Sequence[Question]) -> list[Answer]:
+    def _harmed(self, trial: "Pool", questions: Sequence[Question]) -> list[Answer]:
         """The wrong answers that the trial gives where they were right, from raw text or from annotations."""
         harmed = []
         for link in (True, False):
@@ -182,13 +159,10 @@ class Teacher:
         while harmed := self._harmed(trial, watched):
             for answer in harmed:
                 attempt = answer.attempt
-                hinting = [
-                    d for d in trial.general if d.hint.grams and set(d.hint.grams) == attempt.problem.taught
-                ]
                 supporting = [trial.general[at] for at in attempt.support.tolist() if 0 <= at < trial.added]
                 suspects = [
                     d
-                    for d in (*hinting, *supporting, *near[attempt.question])
+                    for d in (*supporting, *near[attempt.question])
                     if d.id in lessons and d in trial.general
                 ]
                 for suspect in suspects[:1]:
@@ -205,9 +179,9 @@ class Teacher:
         outcomes, answered = {}, {}
         for number, question in zip(ids, questions, strict=True):
             try:
-                answered[number] = self._typed(question)
+                answered[number] = with_answer(self._syntax, self._graph, question)
             except InputError as error:
-                outcomes[number] = Outcome(question, None, str(error))
+                outcomes[number] = Outcome(question, None, str(error).removeprefix(f"{question.where}: "))
         priors = self._answering(self._pool, [question for question, _ in answered.values()], False)
         drafts = []
         for (number, (question, typed)), prior in zip(answered.items(), priors, strict=True):

@@ -79,7 +79,9 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         return msgspec.structs.replace(self, entities=None, relations=None, types=None, numbers=None)
 
     def unanswered(self) -> "Question":
-        return msgspec.structs.replace(self, answer=None, category=None, program=None, ordered=False, unanswerable=False)
+        return msgspec.structs.replace(
+            self, answer=None, category=None, program=None, ordered=False, unanswerable=False
+        )
 
     @property
     def identity(self) -> str:

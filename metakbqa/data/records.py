@@ -17,7 +17,18 @@ from metakbqa.kb.tables import SAMPLE_ROWS, DelimitedFile, rows
 from metakbqa.kb.values import DAY, read_number
 
 log = logging.getLogger("metakbqa")
-_FIELDS = ("question", "answer", "id", "entities", "relations", "types", "numbers", "category", "program", "ordered")
+_FIELDS = (
+    "question",
+    "answer",
+    "id",
+    "entities",
+    "relations",
+    "types",
+    "numbers",
+    "category",
+    "program",
+    "ordered",
+)
 _COLUMNS = {name: (name,) for name in _FIELDS} | {
     "question": ("question", "questions"),
     "answer": ("answer", "answers"),

@@ -160,9 +160,10 @@ def _question(item: Question | Mapping[str, Any] | str, where: str) -> Question:
     return records.from_mapping({"question": item} if isinstance(item, str) else item, where)
 
 
-def need_answers(questions: list[Question]) -> list[Question]:
+def need_answers(questions: list[Question], or_null: bool = False) -> list[Question]:
+    """With `or_null`, a question may also be one that should be declined."""
     for question in questions:
-        if question.answer is None:
+        if question.answer is None and not (or_null and question.unanswerable):
             raise InputError(f"{question.where or repr(question.question)}: the answer is missing")
     return questions
 

@@ -29,7 +29,9 @@ _DATES = [
         r"(?P<day>\d\d?)[/.-](?P<month>\d\d?)[/.-](?P<year>\d{4})\b",
     )
 ]
-_HOUR = re.compile(r"\b(?:(\d\d?)(?::(\d\d))? ?([ap])\.?m\b|(\d\d?):(\d\d)\b|(noon|midday|midnight)\b)", re.IGNORECASE)
+_HOUR = re.compile(
+    r"\b(?:(\d\d?)(?::(\d\d))? ?([ap])\.?m\b|(\d\d?):(\d\d)\b|(noon|midday|midnight)\b)", re.IGNORECASE
+)
 _QUOTED = re.compile(r"""["“]([^"”]+)["”]|(?<!\w)['‘`](.+?)['’](?!\w)""")
 _CHUNK = re.compile(r"[^\W_]+(?:[-_./@:+][^\W_]+)+")
 
@@ -37,7 +39,10 @@ _CHUNK = re.compile(r"[^\W_]+(?:[-_./@:+][^\W_]+)+")
 def _hours(text: str) -> Iterator[Found]:
     """As a number of hours, and as a time of day."""
     for match in _HOUR.finditer(text):
-        hour, minute = int(match[1] or match[4] or 12 * (match[6].lower() != "midnight")), match[2] or match[5]
+        hour, minute = (
+            int(match[1] or match[4] or 12 * (match[6].lower() != "midnight")),
+            match[2] or match[5],
+        )
         hour = hour % 12 + 12 * (match[3].lower() == "p") if match[3] else hour
         yield *match.span(), hour + int(minute or 0) / 60
         yield *match.span(), f"{hour:02}:{minute or '00'}"

@@ -98,7 +98,9 @@ class Elements:
                 if present := [word for word in content if word in places]:
                     rows = [at for word in present for at in places[word]]
                     found.word[rows, column] = 1
-                    found.share[rows, column] = np.maximum(found.share[rows, column], len(present) / len(content))
+                    found.share[rows, column] = np.maximum(
+                        found.share[rows, column], len(present) / len(content)
+                    )
                     for at in places.get(phrase[0], ()):
                         if lemmas[at : at + len(phrase)] == phrase:
                             found.whole[at : at + len(phrase), column] = 1
@@ -113,7 +115,10 @@ class Elements:
         """[words, elements]: with the nearest of an element's names, and with the nearest word in them."""
         assert self.embed is not None
         words, found = self.embed([fold(token) for token in tokens]), []
-        for split in (lambda name: [name], lambda name: [w for w in name.split() if w not in FUNCTION_WORDS] or [name]):
+        for split in (
+            lambda name: [name],
+            lambda name: [w for w in name.split() if w not in FUNCTION_WORDS] or [name],
+        ):
             texts = [[text for name in self.names(node) for text in split(name)] for node in nodes]
             cosines = words @ self.embed([text for own in texts for text in own]).T
             found.append(np.maximum.reduceat(cosines, offsets_of(list(map(len, texts)))[:-1], axis=1))

@@ -43,9 +43,13 @@ class EntityFinder:
             is_number = node < kb.literals and key.replace(" ", "").isdigit() and " " not in key
             if not is_number and self._elements.vocabulary.is_entity(node):
                 types = kb.types_of(node)
-                by_type[node < kb.literals, max(types, key=lambda t: len(kb.members(t)), default=None)].append(node)
+                by_type[
+                    node < kb.literals, max(types, key=lambda t: len(kb.members(t)), default=None)
+                ].append(node)
         found: list[Entities] = []
-        for (is_text, _), nodes in sorted(by_type.items(), key=lambda pair: -max(map(self.degree, pair[1][:30]))):
+        for (is_text, _), nodes in sorted(
+            by_type.items(), key=lambda pair: -max(map(self.degree, pair[1][:30]))
+        ):
             found += [tuple(sorted(nodes))] * (len(nodes) > 1)
             found += [max(nodes[:30], key=self.degree)] * (len(nodes) == 1 or not (is_text or kb.tables))
         return tuple(found[:MAX_SORTS])
@@ -63,13 +67,21 @@ class EntityFinder:
         edits = ((len(key) >= 4) + (len(key) >= 9)) * misspelled
         near = self._index.near(key, edits, 2) if edits else []
         *head, last = key.split()
-        guesses = [(" ".join([*head, form]), 0.9) for form in (lemma(last), last.removesuffix("s"), f"{last}s")]
+        guesses = [
+            (" ".join([*head, form]), 0.9) for form in (lemma(last), last.removesuffix("s"), f"{last}s")
+        ]
         guesses += [(key.replace(" ", ""), 0.9), *((found, 0.9 - 0.1 * distance) for found, distance in near)]
         if len(key) >= 3:
             longer = [found for found, _ in islice(self._index.starting(key + " "), 50)]
-            wholes = [whole for whole in dict.fromkeys([*self._index.ending(key)[:50], *longer]) if self._named(whole)]
+            wholes = [
+                whole
+                for whole in dict.fromkeys([*self._index.ending(key)[:50], *longer])
+                if self._named(whole)
+            ]
             wholes.sort(key=lambda whole: -self.degree(int(np.ravel(self._named(whole)[0])[0])))
-            guesses += [(whole, 0.65 if len(wholes) == 1 else 0.5 / (1 + at)) for at, whole in enumerate(wholes[:2])]
+            guesses += [
+                (whole, 0.65 if len(wholes) == 1 else 0.5 / (1 + at)) for at, whole in enumerate(wholes[:2])
+            ]
         return [(guess, fidelity) for guess, fidelity in guesses if guess != key and self._named(guess)]
 
     def _inexact(self, sentence: Sentence, exact: Sequence[Candidate]) -> Iterator[Candidate]:
@@ -108,7 +120,11 @@ class EntityFinder:
         """The texts or entities of each relation that has few."""
         kb = self._kb
         listed = [r for r in self._elements.relations if kb.value_kind(r) in (Kind.STRING, Kind.ENTITY)]
-        return {r: few for r in listed if r not in self._elements.vocabulary.names and (few := self._few(kb.edges(r)[1]))}
+        return {
+            r: few
+            for r in listed
+            if r not in self._elements.vocabulary.names and (few := self._few(kb.edges(r)[1]))
+        }
 
     @cached_property
     def _embedded(self) -> tuple[list[int], list[str], Array]:
@@ -125,9 +141,15 @@ class EntityFinder:
         nodes, keys, vectors = self._embedded
         assert self._elements.embed is not None
         taken = {at for c in exact if c.end - c.start > 1 for at in range(c.start, c.end)}
-        free = [at for at, word in enumerate(sentence.words) if word not in FUNCTION_WORDS and sentence.places[at] not in taken]
+        free = [
+            at
+            for at, word in enumerate(sentence.words)
+            if word not in FUNCTION_WORDS and sentence.places[at] not in taken
+        ]
         spans = [(at, at + 1) for at in free] + [(at, at + 2) for at in free if at + 1 in free]
-        spans = [(a, b) for a, b in spans if b - a == 1 or not any(map(self._elements.knows, sentence.words[a:b]))]
+        spans = [
+            (a, b) for a, b in spans if b - a == 1 or not any(map(self._elements.knows, sentence.words[a:b]))
+        ]
         if not nodes or not spans:
             return []
         words = self._elements.embed(sentence.words)
@@ -170,7 +192,14 @@ class EntityFinder:
                     room -= 1
 
         def rank(c: Candidate) -> tuple[bool, bool, float, int]:
-            inside = any(o.start <= c.start and c.end <= o.end and o[1:3] != c[1:3] and o.fidelity == 1 for o in found)
-            return inside, FUNCTION_WORDS.issuperset(sentence.tokens[c.start : c.end]), -c.fidelity, c.start - c.end
+            inside = any(
+                o.start <= c.start and c.end <= o.end and o[1:3] != c[1:3] and o.fidelity == 1 for o in found
+            )
+            return (
+                inside,
+                FUNCTION_WORDS.issuperset(sentence.tokens[c.start : c.end]),
+                -c.fidelity,
+                c.start - c.end,
+            )
 
         return sorted(found, key=rank)[:MAX_ENTITIES] if len(found) > MAX_ENTITIES else found

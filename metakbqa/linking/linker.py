@@ -56,7 +56,12 @@ class Linker:
 
     def _nearest(self, sentence: Sentence, entities: Sequence[Candidate]) -> tuple[list[int], list[int]]:
         """All relations and types, or of too many the nearest to the words and to the entities, in turns."""
-        kb, schema, relations, types = self.kb, self.graph.schema, self.elements.relations, self.elements.types
+        kb, schema, relations, types = (
+            self.kb,
+            self.graph.schema,
+            self.elements.relations,
+            self.elements.types,
+        )
         most, most_types = (MAX_RELATIONS, MAX_TYPES - 1) if kb.tables else (GRAPH_RELATIONS, GRAPH_TYPES)
         if len(relations) <= most and len(types) <= most_types:
             return relations, types
@@ -66,33 +71,57 @@ class Linker:
         likeliest = sorted(entities, key=lambda c: (-c.fidelity, c.start - c.end))[:6]
         nodes = [node for c in likeliest for node in nodes_of(c.value)[:3]]
         if kb.tables:  # a column is also meant by its table's name
-            scores[: len(relations)] += [max(map(near.get, kb.source_types(r) - {ANY}), default=0) / 2 for r in relations]  # type: ignore[type-var,operator,arg-type]
+            scores[: len(relations)] += [
+                max(map(near.get, kb.source_types(r) - {ANY}), default=0) / 2 for r in relations
+            ]  # type: ignore[type-var,operator,arg-type]
         relations = [relations[at] for at in np.argsort(-scores[: len(relations)], kind="stable").tolist()]
         owned = {signed & ~1 for node in nodes for signed in kb.relations_of(node)}
         starts = np.logical_or.reduce([schema.of_type(type_).relations for type_ in types[:3] or [ANY]])
-        links = [r for r in relations if kb.value_kind(r) == Kind.ENTITY and (kb.tables or starts[r] or starts[r + 1])]
+        links = [
+            r
+            for r in relations
+            if kb.value_kind(r) == Kind.ENTITY and (kb.tables or starts[r] or starts[r + 1])
+        ]
         relations = _in_turns(most, relations, [r for r in relations if r in owned], links)
         own = [type_ for node in nodes for type_ in sorted(kb.types_of(node)) if type_ in near]
-        ends = set(chain.from_iterable(kb.source_types(r + back) for r in relations[: most // 4] for back in (0, 1)))
+        ends = set(
+            chain.from_iterable(kb.source_types(r + back) for r in relations[: most // 4] for back in (0, 1))
+        )
         return relations, _in_turns(most_types, types, own, [type_ for type_ in types if type_ in ends])
 
-    def _placed(self, sentence: Sentence, values: Sequence[int], nodes: Sequence[int], given: int) -> list[Candidate]:
-        """Each at the first word of its best match. The first so many are annotated."""
-        matches = self.elements.matches(sentence.tokens, nodes)
-        scores = np.vstack([np.zeros(len(nodes)), matches.share + matches.whole])
-        return [
-            Candidate(value, max(0, row - 1), row, given=at < given)
-            for at, (value, row) in enumerate(zip(values, scores.argmax(0).tolist(), strict=True))
-        ]
+    def _placed(
+        self, sentence: Sentence, values: Sequence[int], nodes: Sequence[int], given: int
+    ) -> list[Candidate]:
+        """Each at its best match. The first so many are annotated."""
+        matches, placed = self.elements.matches(sentence.tokens, nodes), []
+        for at, (value, whole, share) in enumerate(
+            zip(values, matches.whole.T.tolist(), matches.share.T.tolist(), strict=True)
+        ):
+            if 1 in whole:
+                start = whole.index(1)
+                placed.append(Candidate(value, start, [*whole, 0].index(0, start), 1.0, at < given))
+            elif best := max(share, default=0):
+                placed.append(
+                    Candidate(value, share.index(best), share.index(best) + 1, 0.9 * best, at < given)
+                )
+            else:
+                placed.append(Candidate(value, fidelity=0.1, given=at < given))
+        return placed
 
     def ground(self, question: Question) -> Problem:
         kb, sentence = self.kb, Sentence(question.question)
         entities = self._entities(sentence, question)
-        relations, types = self._nearest(sentence, entities) if None in (question.relations, question.types) else ([], [])
+        relations, types = (
+            self._nearest(sentence, entities) if None in (question.relations, question.types) else ([], [])
+        )
         if question.relations is not None:
-            relations = list(dict.fromkeys(annotations.resolve_relation(self.index, r) for r in question.relations))
+            relations = list(
+                dict.fromkeys(annotations.resolve_relation(self.index, r) for r in question.relations)
+            )
         given = 0
-        if question.types is not None:  # those that only the text names follow, since an annotation may be missing
+        if (
+            question.types is not None
+        ):  # those that only the text names follow, since an annotation may be missing
             known = (annotations.resolve_type(self.index, name) for name in question.types)
             given = len(types := [type_ for type_ in dict.fromkeys(known) if type_ is not None])
             types = list(dict.fromkeys([*types, *self.elements.types_named(sentence.words)]))[: MAX_TYPES - 1]
@@ -104,7 +133,10 @@ class Linker:
             amounts = [*annotations.place_constants(question.numbers, amounts), *dates]
         has_texts = question.relations is None or any(kb.value_kind(r) != Kind.ENTITY for r in relations)
         texts = constants.texts(sentence) if has_texts else []
-        nodes, annotated = list(map(kb.relation_node, relations)), len(relations) * (question.relations is not None)
+        nodes, annotated = (
+            list(map(kb.relation_node, relations)),
+            len(relations) * (question.relations is not None),
+        )
         amounts = amounts[: MAX_CONSTANTS // 2]
         return Problem(
             sentence.text,
@@ -112,7 +144,10 @@ class Linker:
             _in_order(entities),
             _in_order(self._placed(sentence, relations, nodes, annotated)),
             (*_in_order(self._placed(sentence, types, types, given)), Candidate(ANY)),
-            (*_in_order(amounts), *_in_order([c for c in texts if c not in amounts][: MAX_CONSTANTS - len(amounts)])),
+            (
+                *_in_order(amounts),
+                *_in_order([c for c in texts if c not in amounts][: MAX_CONSTANTS - len(amounts)]),
+            ),
         )
 
     def gold(self, question: Question) -> Gold:

@@ -41,7 +41,9 @@ def new_weights(hidden: int, keywords: int) -> nn.ParameterDict:
         "pointing": (hidden + TIERS + 4, hidden),
         "naming": (keywords, hidden),
     }
-    weights = {name: torch.randn(rows, size + 1) * (3 * size) ** -0.5 for name, (rows, size) in shapes.items()}
+    weights = {
+        name: torch.randn(rows, size + 1) * (3 * size) ** -0.5 for name, (rows, size) in shapes.items()
+    }
     weights["input"][hidden : 2 * hidden, -1] = 1  # the forget gate starts open
     weights |= {"keywords": torch.randn(keywords, hidden), "situations": torch.randn(SITUATIONS, hidden) / 3}
     return nn.ParameterDict(weights)
@@ -91,7 +93,9 @@ class Decoder:
         own = torch.arange(KEYWORDS - 1, KEYWORDS - 1 + self.keywords, device=memory.tokens.device)
         own[0] = STOP
         self.tokens = torch.cat([own.expand(len(memory.tokens), -1), memory.tokens], 1)  # [B, V]
-        self._real = torch.cat([torch.ones_like(self.tokens[:, : self.keywords]), memory.tokens != KEYWORDS], 1)
+        self._real = torch.cat(
+            [torch.ones_like(self.tokens[:, : self.keywords]), memory.tokens != KEYWORDS], 1
+        )
         left = self._maps["left"](memory.words)
         self._weighty, self._left = (left[..., 0] + memory.padding).sigmoid(), left[..., 1:]
 
@@ -110,7 +114,9 @@ class Decoder:
     def start(self, programs: int) -> DecoderState:
         words, pointers = self.memory.words, self.memory.pointers
         hidden, cell = self._maps["start"](words[:, :1]).tanh().expand(-1, programs, -1).chunk(2, 2)
-        zeros = (words.new_zeros(len(words), programs, size) for size in (*words.shape[1:2] * 2, pointers.shape[1]))
+        zeros = (
+            words.new_zeros(len(words), programs, size) for size in (*words.shape[1:2] * 2, pointers.shape[1])
+        )
         return DecoderState(hidden, cell, torch.zeros_like(hidden), *zeros)
 
     def __call__(
@@ -121,10 +127,17 @@ class Decoder:
         `tiers` is [B, n, S, tokens], as the grammar gives them. The first step reads `Stop`.
         """
         memory, maps, (count, programs, steps) = self.memory, self._maps, previous.shape
-        pointed = (previous[..., None] == torch.arange(self.keywords, self.tokens.shape[1], device=previous.device)).float()
-        inputs = _rows(self._weights["keywords"], previous.clamp(max=self.keywords - 1)) * (previous < self.keywords)[..., None]
+        pointed = (
+            previous[..., None] == torch.arange(self.keywords, self.tokens.shape[1], device=previous.device)
+        ).float()
+        inputs = (
+            _rows(self._weights["keywords"], previous.clamp(max=self.keywords - 1))
+            * (previous < self.keywords)[..., None]
+        )
         inputs = inputs + (pointed.flatten(1, 2) @ memory.pointers).view_as(inputs)
-        inputs = maps["input"](dropped(inputs + _rows(self._weights["situations"], situations), self._dropout))
+        inputs = maps["input"](
+            dropped(inputs + _rows(self._weights["situations"], situations), self._dropout)
+        )
         used = state.used[:, :, None] + pointed.cumsum(2)
         newly = (pointed.flatten(1, 2) @ memory.mentions).view(count, programs, steps, -1)
         covered = state.covered[:, :, None] + newly.float().cumsum(2)
@@ -140,13 +153,17 @@ class Decoder:
                 hidden = show * cell.tanh()
                 query = maps["attention"](hidden).view(count, programs * 2, -1)  # two heads
                 scores = (query[..., 1:] @ words + memory.padding[:, None]).unflatten(1, (programs, 2))
-                attention = (scores + 3 * query[..., :1].unflatten(1, (programs, 2)) * done[:, :, None]).softmax(3)
+                attention = (
+                    scores + 3 * query[..., :1].unflatten(1, (programs, 2)) * done[:, :, None]
+                ).softmax(3)
                 contexts = (attention.flatten(1, 2) @ memory.words).view(count, programs, -1)
                 context = contexts.view(count, programs, 2, -1).mean(2)
                 outputs.append(torch.cat([hidden, contexts], 2))
                 focus.append(attention)
         attention = torch.stack(focus, 2)
-        state = DecoderState(hidden, cell, context, covered[:, :, -1], attended + attention.sum((2, 3)), used[:, :, -1])
+        state = DecoderState(
+            hidden, cell, context, covered[:, :, -1], attended + attention.sum((2, 3)), used[:, :, -1]
+        )
 
         accounted = accounted.flatten(1, 2)
         left = (self._weighty[:, None] * (1 - accounted)) @ self._left  # the words that are still to explain
@@ -170,4 +187,7 @@ def rekeyed(weights: Weights, known: Sequence[str], wanted: Sequence[str]) -> di
     """The weights for another list of keywords. A new one starts as the mean of the others."""
     rows = [known.index(name) if name in known else len(known) for name in wanted]
     tables = {name: weights[name] for name in ("keywords", "naming")}
-    return {**weights, **{name: torch.cat([table, table.mean(0)[None]])[rows] for name, table in tables.items()}}
+    return {
+        **weights,
+        **{name: torch.cat([table, table.mean(0)[None]])[rows] for name, table in tables.items()},
+    }

@@ -32,7 +32,10 @@ def next_log_probs(
     """[B, n, V] after reading the columns `previous` [B, n]. A missing prefix has no legal token."""
     live = [(b, at, prefix) for b, own in enumerate(prefixes) for at, prefix in enumerate(own) if prefix]
     rows, places = [b for b, _, _ in live], [at for _, at, _ in live]
-    tiers, situations = np.zeros((*previous.shape, 1, len(tokens())), np.uint8), np.zeros((*previous.shape, 1), np.int64)
+    tiers, situations = (
+        np.zeros((*previous.shape, 1, len(tokens())), np.uint8),
+        np.zeros((*previous.shape, 1), np.int64),
+    )
     tiers[rows, places, 0] = tier_array([grammars[b].legal(prefix) for b, _, prefix in live])
     situations[rows, places, 0] = [situation(prefix) for _, _, prefix in live]
     inputs = (torch.from_numpy(part).to(previous.device) for part in (situations, tiers))
@@ -41,7 +44,9 @@ def next_log_probs(
 
 
 @torch.no_grad()
-def beam_search(decoder: Decoder, grammars: Sequence[Grammar], width: int, slack: float = 1e-3) -> list[list[Hypothesis]]:
+def beam_search(
+    decoder: Decoder, grammars: Sequence[Grammar], width: int, slack: float = 1e-3
+) -> list[list[Hypothesis]]:
     """Each question's finished programs, the likeliest first. None is below `slack` times the best."""
     device, count = decoder.tokens.device, len(grammars)
     finished: list[list[Hypothesis]] = [[] for _ in grammars]
@@ -50,7 +55,9 @@ def beam_search(decoder: Decoder, grammars: Sequence[Grammar], width: int, slack
     questions = list(range(count))
     while questions:
         prefixes = [[prefix for _, prefix, _ in live[b]] for b in questions]
-        log_probs, state = next_log_probs(decoder, state, previous, [grammars[b] for b in questions], prefixes)
+        log_probs, state = next_log_probs(
+            decoder, state, previous, [grammars[b] for b in questions], prefixes
+        )
         so_far = np.full(previous.shape, MASKED, np.float32)
         for row, b in zip(so_far, questions, strict=True):
             row[: len(live[b])] = [total for total, _, _ in live[b]]
@@ -76,10 +83,17 @@ def beam_search(decoder: Decoder, grammars: Sequence[Grammar], width: int, slack
             done.sort(key=lambda hypothesis: -hypothesis.log_prob)
             going.append(kept)
         most = max(map(len, going))
-        chosen = torch.tensor([kept + [0] * (most - len(kept)) for kept in going], dtype=torch.long, device=device)
+        chosen = torch.tensor(
+            [kept + [0] * (most - len(kept)) for kept in going], dtype=torch.long, device=device
+        )
         state, previous = state.take(parents.gather(1, chosen)), columns.gather(1, chosen)
-        if len(rows := [row for row, kept in enumerate(going) if kept]) <= len(going) // 2:  # most are finished
-            questions, index = [questions[row] for row in rows], torch.tensor(rows, dtype=torch.long, device=device)
+        if (
+            len(rows := [row for row, kept in enumerate(going) if kept]) <= len(going) // 2
+        ):  # most are finished
+            questions, index = (
+                [questions[row] for row in rows],
+                torch.tensor(rows, dtype=torch.long, device=device),
+            )
             if rows:
                 decoder, previous = decoder.take(index), previous[index]
                 state = DecoderState(*(part[index] for part in state))

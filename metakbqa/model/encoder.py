@@ -48,7 +48,9 @@ def _folder(place: str | None) -> Path:
 
         try:
             paths = [
-                found if isinstance(found := try_to_load_from_cache(NAME, name), str) else hf_hub_download(NAME, name)
+                found
+                if isinstance(found := try_to_load_from_cache(NAME, name), str)
+                else hf_hub_download(NAME, name)
                 for name in FILES
             ]
         except Exception as error:  # the hub's client raises those of its HTTP library too
@@ -75,16 +77,24 @@ class Encoder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(config["max_position_embeddings"])
         self.device, self._dtype = device, torch.bfloat16 if has_fast_halves(device) else torch.float32
-        self._embeddings = {k.split(".", 1)[1]: v.to(device) for k, v in stored.items() if k.startswith("embeddings.")}
+        self._embeddings = {
+            k.split(".", 1)[1]: v.to(device) for k, v in stored.items() if k.startswith("embeddings.")
+        }
         self._layers = []
         for at in range(config["num_hidden_layers"]):
             weights, own = {}, f"encoder.layer.{at}"
             for kind in ("weight", "bias"):
-                projections = [stored[f"{own}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")]
+                projections = [
+                    stored[f"{own}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")
+                ]
                 weights[f"self_attn.in_proj_{kind}"] = torch.cat(projections)
-                weights |= {f"{ours}.{kind}": stored[f"{own}.{theirs}.{kind}"] for ours, theirs in _PARTS.items()}
+                weights |= {
+                    f"{ours}.{kind}": stored[f"{own}.{theirs}.{kind}"] for ours, theirs in _PARTS.items()
+                }
             sizes = SIZE, config["num_attention_heads"], config["intermediate_size"]
-            layer = nn.TransformerEncoderLayer(*sizes, 0, "gelu", config["layer_norm_eps"], True, device="meta")
+            layer = nn.TransformerEncoderLayer(
+                *sizes, 0, "gelu", config["layer_norm_eps"], True, device="meta"
+            )
             layer.load_state_dict(weights, assign=True)
             self._layers.append(layer.to(device, self._dtype).eval())
         self._vectors: dict[str, Array] = {}
@@ -98,7 +108,9 @@ class Encoder:
         table = self._embeddings
         for length, places in by_length.items():
             for first in range(0, len(places), size := BATCH_PIECES // length):
-                ids = torch.tensor([encodings[at].ids for at in places[first : first + size]], device=self.device)
+                ids = torch.tensor(
+                    [encodings[at].ids for at in places[first : first + size]], device=self.device
+                )
                 states = table["word_embeddings.weight"][ids] + table["position_embeddings.weight"][:length]
                 states = states + table["token_type_embeddings.weight"][0]
                 norm = table["LayerNorm.weight"], table["LayerNorm.bias"]
@@ -106,7 +118,11 @@ class Encoder:
                 with torch.no_grad(), torch.autocast(self.device.type, enabled=False):
                     for layer in self._layers:
                         layers.append(layer(layers[-1]))
-                yield places[first : first + size], layers[len(layers) // 2].float().cpu(), layers[-1].float().cpu()
+                yield (
+                    places[first : first + size],
+                    layers[len(layers) // 2].float().cpu(),
+                    layers[-1].float().cpu(),
+                )
 
     def states(self, questions: Sequence[Sequence[str]]) -> list[Array]:
         """For each question's words: [1 + words, 2 * SIZE], from the middle and the last layer.
@@ -132,7 +148,9 @@ class Encoder:
             if fresh := [text for text in dict.fromkeys(texts) if text not in known]:
                 encodings = [self._tokenizer.encode(text.encode(errors="replace").decode()) for text in fresh]
                 for places, _, last in self._batches(encodings):
-                    known.update(zip([fresh[at] for at in places], F.normalize(last.mean(1)).numpy(), strict=True))
+                    known.update(
+                        zip([fresh[at] for at in places], F.normalize(last.mean(1)).numpy(), strict=True)
+                    )
                 known[""] = np.zeros(SIZE, np.float32)
             return np.array([known[text] for text in texts], np.float32).reshape(-1, SIZE)
 

@@ -83,7 +83,11 @@ class Describer:
         if type_ == ANY:
             return [*[0] * 13, 1, 1, not kb.types, 0, 0]
         members = kb.members(type_)
-        wider = any(len(kb.members(t)) > len(members) for t in kb.types_of(int(members[0]))) if len(members) else 0
+        wider = (
+            any(len(kb.members(t)) > len(members) for t in kb.types_of(int(members[0])))
+            if len(members)
+            else 0
+        )
         unnamed = not any(kb.names(node) for node in members[:: len(members) // 20 + 1].tolist())
         return [*[0] * 6, kb.id(type_) in self._direct, *[0] * 6, 1, 0, 0, wider, unnamed]
 
@@ -105,7 +109,9 @@ class Describer:
 
     def _roles(self, problem: Problem, relations: Sequence[int], types: Sequence[int]) -> Array:
         kb, ranges = self._kb, np.array([self._relation(r)[1:] for r in relations]).reshape(-1, 2)
-        roles = np.zeros((len(problem.entities) + len(problem.constants), len(relations) + len(types), 2), np.float32)
+        roles = np.zeros(
+            (len(problem.entities) + len(problem.constants), len(relations) + len(types), 2), np.float32
+        )
         places = {r + back: (at, 1 - back) for at, r in enumerate(relations) if r >= 0 for back in (0, 1)}
         for row, c in zip(roles, (*problem.entities, *problem.constants), strict=True):
             nodes: Sequence[int] = ()
@@ -122,7 +128,9 @@ class Describer:
                     row[places[signed]] = 1
         return roles
 
-    def _value_signs(self, c: Candidate, problem: Problem, quoted: Sequence[bool], named: Array) -> list[float]:
+    def _value_signs(
+        self, c: Candidate, problem: Problem, quoted: Sequence[bool], named: Array
+    ) -> list[float]:
         kb, written = self._kb, problem.words[c.start : c.end]
         is_node, is_number = isinstance(c.value, int | tuple), isinstance(c.value, float)
         nodes = nodes_of(c.value) if is_node else ()
@@ -160,7 +168,9 @@ class Describer:
         relations, types = [c.value for c in problem.relations], [c.value for c in problem.types]
         nodes, values = [*map(kb.relation_node, relations), *types], (*problem.entities, *problem.constants)
         labels = [elements.names(node)[0] for node in nodes]
-        spans = np.array([(c.start + 1, c.end + 1) if c.end else (0, 1) for c in values], np.int16).reshape(-1, 2)
+        spans = np.array([(c.start + 1, c.end + 1) if c.end else (0, 1) for c in values], np.int16).reshape(
+            -1, 2
+        )
         places = np.arange(len(words) + 1)
         within = (spans[:, :1] <= places) & (places < spans[:, 1:]) & (places > 0)
         fidelity = np.array([c.fidelity for c in values], np.float32)[:, None] * within
@@ -169,7 +179,9 @@ class Describer:
         pairs = np.zeros((len(places), len(nodes), PAIR_SIGNS), np.float32)
         pairs[1:, :, :6] = np.stack([*matches, *elements.cosines(words, nodes)], 2)
         last = states[:, SIZE:].astype(np.float32)
-        pairs[..., 6] = last @ self.encoder.vectors(labels).T / np.linalg.norm(last, axis=1, keepdims=True).clip(1e-3)
+        pairs[..., 6] = (
+            last @ self.encoder.vectors(labels).T / np.linalg.norm(last, axis=1, keepdims=True).clip(1e-3)
+        )
         pairs[..., 7] = pairs[..., 4] - pairs[..., 4].max(1, keepdims=True)
         pairs[..., 8] = pairs[..., 4] - pairs[..., 4].max(0)
         for row in np.flatnonzero(roles.any((1, 2))).tolist():
@@ -180,9 +192,14 @@ class Describer:
         quoted = ((marks.cumsum() % 2 == 1) & ~marks).tolist()
         count, amounts = len(problem.entities), [not isinstance(c.value, str) for c in problem.constants]
         word_signs = np.zeros((len(places), WORD_SIGNS), np.float32)
-        word_signs[1:, :3] = np.reshape([(at and w[0].isupper(), w.isupper(), w[0].isdigit()) for at, w in enumerate(words)], (-1, 3))
+        word_signs[1:, :3] = np.reshape(
+            [(at and w[0].isupper(), w.isupper(), w[0].isdigit()) for at, w in enumerate(words)], (-1, 3)
+        )
         word_signs[1:, 3], word_signs[0, 4] = quoted, 1
-        word_signs[:, 5], word_signs[:, 6] = fidelity[:count].max(0, initial=0), within[count:][amounts].any(0)
+        word_signs[:, 5], word_signs[:, 6] = (
+            fidelity[:count].max(0, initial=0),
+            within[count:][amounts].any(0),
+        )
         word_signs[:, 7] = within[[c.given for c in values]].any(0)
 
         annotated = any(c.given for c in (*problem.relations, *problem.types))
@@ -197,7 +214,9 @@ class Describer:
             states,
             word_signs.astype(np.float16),
             np.array(element_signs, np.float16),
-            np.array([self._value_signs(c, problem, quoted, named) for c in values], np.float16).reshape(-1, VALUE_SIGNS),
+            np.array([self._value_signs(c, problem, quoted, named) for c in values], np.float16).reshape(
+                -1, VALUE_SIGNS
+            ),
             spans,
             pairs.astype(np.float16),
             self._links(relations, types),
@@ -208,4 +227,6 @@ class Describer:
 
     def __call__(self, problems: Sequence[Problem]) -> list[Features]:
         self.encoder.vectors([fold(word) for problem in problems for word in problem.words])  # all at once
-        return list(map(self._describe, problems, self.encoder.states([problem.words for problem in problems])))
+        return list(
+            map(self._describe, problems, self.encoder.states([problem.words for problem in problems]))
+        )

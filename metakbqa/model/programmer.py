@@ -38,7 +38,9 @@ class Trajectory(NamedTuple):
     def of(grammar: Grammar, spelled: Sequence[int]) -> "Trajectory":
         prefixes = grammar.prefixes(spelled[:-1])
         situations = np.array(list(map(situation, prefixes)), np.int16)
-        return Trajectory(np.array(spelled, np.int16), situations, tier_array(list(map(grammar.legal, prefixes))))
+        return Trajectory(
+            np.array(spelled, np.int16), situations, tier_array(list(map(grammar.legal, prefixes)))
+        )
 
 
 def keywords() -> list[str]:
@@ -94,7 +96,9 @@ def load_programmer(path: Path = BASE, settings: Model | None = None) -> Program
         if notes["version"] > VERSION:
             raise InputError(f"{path} is from a later release: upgrade metakbqa")
         own = {name.removeprefix("weights."): state[name] for name in state if name.startswith("weights.")}
-        state |= {f"weights.{name}": value for name, value in rekeyed(own, notes["keywords"], keywords()).items()}
+        state |= {
+            f"weights.{name}": value for name, value in rekeyed(own, notes["keywords"], keywords()).items()
+        }
         settings = settings or Model()
         programmer = new_programmer(Model(notes["hidden"], settings.dropout, settings.word_dropout), 0)
         programmer.load_state_dict(state)
@@ -107,7 +111,9 @@ def load_programmer(path: Path = BASE, settings: Model | None = None) -> Program
 def log_likelihoods(decoder: Decoder, programs: Sequence[Sequence[Trajectory]]) -> tuple[Tensor, Tensor]:
     """[B, n] for up to n programs a question, MASKED where there is none; and the mean entropy of a step."""
     device, most = decoder.tokens.device, max(1, *map(len, programs))
-    nothing = Trajectory(np.full(1, -1, np.int16), np.zeros(1, np.int16), np.zeros((1, len(tokens())), np.uint8))
+    nothing = Trajectory(
+        np.full(1, -1, np.int16), np.zeros(1, np.int16), np.zeros((1, len(tokens())), np.uint8)
+    )
     flat = [own[at] if at < len(own) else nothing for own in programs for at in range(most)]
     spelled, situations = (
         padded([getattr(t, name) for t in flat], device, fill, 1).unflatten(0, (-1, most))
@@ -118,7 +124,9 @@ def log_likelihoods(decoder: Decoder, programs: Sequence[Sequence[Trajectory]]) 
         row[: len(trajectory.tiers)] = trajectory.tiers
     columns, real = decoder.columns(spelled.clamp(min=0)), spelled >= 0
     previous = torch.cat([torch.zeros_like(columns[..., :1]), columns[..., :-1]], 2)
-    log_probs, _ = decoder(decoder.start(most), previous, situations, torch.from_numpy(tiers).to(device).unflatten(0, (-1, most)))
+    log_probs, _ = decoder(
+        decoder.start(most), previous, situations, torch.from_numpy(tiers).to(device).unflatten(0, (-1, most))
+    )
     totals = (log_probs.gather(3, columns[..., None])[..., 0] * real).sum(2)
     with torch.no_grad():
         entropy = -((log_probs.exp() * log_probs).sum(3) * real).sum() / real.sum().clamp(min=1)

@@ -48,13 +48,31 @@ class Memory(NamedTuple):
     def take(self, questions: Tensor) -> "Memory":
         return Memory(*(part.index_select(0, questions) for part in self))
 
+    def own(self, question: int) -> "Memory":
+        """One question's, without padding."""
+        words, pointers = (
+            int((self.padding[question] == 0).sum()),
+            int((self.tokens[question] != KEYWORDS).sum()),
+        )
+        sizes = (words,), (words,), (pointers,), (pointers, words), (pointers, words), (pointers,), (words,)
+        return Memory(
+            *(
+                part[question][tuple(map(slice, size))][None].clone()
+                for part, size in zip(self, sizes, strict=True)
+            )
+        )
+
     @staticmethod
     def join(parts: Sequence["Memory"]) -> "Memory":
         fields = []
-        for tensors, fill in zip(zip(*parts, strict=True), (0, MASKED, 0, 0, 0, KEYWORDS, MASKED), strict=True):
+        for tensors, fill in zip(
+            zip(*parts, strict=True), (0, MASKED, 0, 0, 0, KEYWORDS, MASKED), strict=True
+        ):
             shape = [max(sizes) for sizes in zip(*(tensor.shape[1:] for tensor in tensors), strict=True)]
-            gaps = ([gap for a, b in zip(t.shape[:0:-1], shape[::-1], strict=True) for gap in (0, b - a)] for t in tensors)
-            fields.append(torch.cat([F.pad(t, gap, value=fill) for t, gap in zip(tensors, gaps, strict=True)]))
+            joined, first = tensors[0].new_full((sum(map(len, tensors)), *shape), fill), 0
+            for tensor in tensors:
+                joined[(slice(first, first := first + len(tensor)), *map(slice, tensor.shape[1:]))] = tensor
+            fields.append(joined)
         return Memory(*fields)
 
 
@@ -72,7 +90,9 @@ class _Layer(nn.Module):
         attention = torch.baddbmm(bias.flatten(0, 1), query, key.mT, alpha=query.shape[2] ** -0.5).softmax(2)
         mixed = (attention @ value).unflatten(0, (-1, HEADS))
         nodes = nodes + dropped(self.out(mixed.transpose(1, 2).flatten(2)), self.dropout * self.training)
-        return nodes + dropped(self.narrow(self.wide(self.second(nodes)).relu()), self.dropout * self.training)
+        return nodes + dropped(
+            self.narrow(self.wide(self.second(nodes)).relu()), self.dropout * self.training
+        )
 
 
 def dropped(values: Tensor, rate: float) -> Tensor:
@@ -108,7 +128,11 @@ class Reader(nn.Module):
         count, length, size, _ = pairs.shape
         codes = torch.arange(1 << LINKS + 3, device=links.device)
         table = self.link_bias((codes[:, None] >> codes[: LINKS + 3] & 1).float()) * 3
-        kinds = is_type[:, :, None] + 2 * is_type[:, None] + 4 * torch.eye(size, dtype=torch.long, device=links.device)
+        kinds = (
+            is_type[:, :, None]
+            + 2 * is_type[:, None]
+            + 4 * torch.eye(size, dtype=torch.long, device=links.device)
+        )
         places = torch.arange(length, device=links.device)
         near = 3 * self.distance_bias[(places[:, None] - places).clamp(-REACH, REACH) + REACH].to(pairs.dtype)
         looking, looked_at = pairs.chunk(2, 3)
@@ -125,24 +149,31 @@ class Reader(nn.Module):
             for part, axes in zip(zip(*batch, strict=True), (1, 1, 1, 1, 1, 2, 2, 2), strict=False)
         )
         sizes = torch.tensor([(len(f.words), len(f.elements), f.counts[1]) for f in batch], device=device)
-        is_word, is_element = (torch.arange(n, device=device) < sizes[:, [at]] for at, n in enumerate(pairs.shape[1:3]))
+        is_word, is_element = (
+            torch.arange(n, device=device) < sizes[:, [at]] for at, n in enumerate(pairs.shape[1:3])
+        )
         is_type = (torch.arange(pairs.shape[2], device=device) >= sizes[:, 2:]).long()
         labels, guessed = (
             self.from_labels(dropped(padded(vectors, device, 0, 1), rate) * SIZE**0.5 / 2)
-            for vectors in zip(*(np.split(encoder.vectors(f.labels), [len(f.elements)]) for f in batch), strict=True)
+            for vectors in zip(
+                *(np.split(encoder.vectors(f.labels), [len(f.elements)]) for f in batch), strict=True
+            )
         )
         if self.training:  # what a word or label says is at times hidden, so that matches and context count
             states = states * (torch.rand_like(states[..., :1]) >= self.word_dropout)
             labels = labels * (torch.rand_like(labels[..., :1]) >= 2 * self.word_dropout)
 
-        pairs = self.from_pairs(torch.cat([3 * pairs, is_type[:, None, :, None].expand_as(pairs[..., :1])], 3))
+        pairs = self.from_pairs(
+            torch.cat([3 * pairs, is_type[:, None, :, None].expand_as(pairs[..., :1])], 3)
+        )
         pairs = pairs * (is_word[:, :, None] & is_element[:, None])[..., None]
         strong = pairs.relu()
         by_word = [(strong * (is_type == kind)[:, None, :, None]).amax(2) for kind in (0, 1)]
         by_element = [strong.amax(1), strong.sum(1) / sizes[:, :1, None]]
         nodes = torch.cat(
             [
-                self.from_states(dropped(states, rate) * 2) + self.from_words(torch.cat([words, *by_word], 2)),
+                self.from_states(dropped(states, rate) * 2)
+                + self.from_words(torch.cat([words, *by_word], 2)),
                 labels + self.from_elements(torch.cat([elements, *by_element], 2)),
             ],
             1,

@@ -13,19 +13,9 @@ from metakbqa.data.records import from_mapping
 from metakbqa.kb.arrays import ArrayFolder, Strings, read_stamped
 from metakbqa.kb.atomic import write_atomically
 from metakbqa.kb.errors import InputError
-from metakbqa.retrieval.retriever import Profile, Profiles
 
 KIND, VERSION = "list of lessons", 1
 FILE = "lessons.json"
-_PATHS = 3  # the column of a version 1 pool's sizes that counts a question's programs
-
-
-class Hint(msgspec.Struct, frozen=True, array_like=True):
-    """The relations and types of a lesson's program, and the n-grams of the wordings that they serve."""
-
-    grams: list[int] = []
-    relations: list[str] = []
-    types: list[str] = []
 
 
 class Lesson(msgspec.Struct, frozen=True):
@@ -34,8 +24,6 @@ class Lesson(msgspec.Struct, frozen=True):
     id: int
     record: dict[str, Any]  # the question, as a line of JSON Lines has it
     programs: list[str]  # with ids, the best first
-    profile: Profile
-    hint: Hint
     limit: str | None = None  # why it holds for its own question only
 
     @property
@@ -53,14 +41,8 @@ def _from_pool_parts(run: Path) -> _Stored:
     lessons: list[Lesson] = []
     for path in sorted(run.glob("pool/[0-9]*"))[1:]:
         part = ArrayFolder(path, "pool", 1)
-        lines, profiles = Strings(part["question_offsets"], part["questions"]), Profiles.stored(part)
-        hints = list(part.meta["hints"])
-        for at in reversed(range(len(lines))):
-            solved = bool(part["sizes"][at, _PATHS])
-            hint, limit = (Hint(*hints.pop()), None) if solved else (Hint(), "no program gives its answer")
-            lessons.append(
-                Lesson(len(lessons) + 1, msgspec.json.decode(lines[at]), [], profiles[at], hint, limit)
-            )
+        for line in reversed(list(Strings(part["question_offsets"], part["questions"]))):
+            lessons.append(Lesson(len(lessons) + 1, msgspec.json.decode(line), []))
     return _Stored(lessons, len(lessons))
 
 

@@ -1,4 +1,4 @@
-"""The pool: the answered questions that training prepared, and before them the lessons that generalise."""
+"""The pool: the lessons that generalise, and after them the answered questions that training was given."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,38 +12,42 @@ import numpy as np
 from metakbqa.config import Settings
 from metakbqa.data.question import Question, Wording
 from metakbqa.data.records import from_mapping
-from metakbqa.envs.actions import Program
+from metakbqa.envs.language.definitions import Program
+from metakbqa.envs.language.syntax import Syntax
 from metakbqa.envs.problem import Problem
-from metakbqa.envs.syntax import Syntax
 from metakbqa.kb.arrays import Array, ArrayFolder, Strings, offsets_of, write_arrays
 from metakbqa.kb.errors import InputError
-from metakbqa.linking.linker import Hints, Linker
-from metakbqa.model.lessons import Lessons
-from metakbqa.retrieval.lessons import Hint, Lesson
-from metakbqa.retrieval.retriever import Profiles, Retriever
+from metakbqa.linking.linker import Linker
+from metakbqa.retrieval.lessons import Lesson
+from metakbqa.retrieval.retriever import Profiles, Retriever, profile
 from metakbqa.retrieval.vectors import WordVectors
-from metakbqa.study import Study, replay, study
 
-KIND, VERSION = "pool", 1
-PREPARED = "000000"
-MAX_SEARCHED = 200_000  # lessons searched on demand that are kept in memory
+KIND, VERSION = "pool", 2
+GIVEN, BUFFER = "000000", "buffer.json"
 
 
-def write_pool(folder: Path, questions: Sequence[Question], profiles: Profiles, lessons: Lessons) -> None:
-    """`lessons` are those of the first questions."""
+def write_pool(folder: Path, questions: Sequence[Question], profiles: Profiles) -> None:
     blob, lengths = bytearray(), []
     for question in questions:
         blob += (line := question.line())
         lengths.append(len(line))
-    with write_arrays(folder / PREPARED, KIND, VERSION) as out:
+    with write_arrays(folder / GIVEN, KIND, VERSION) as out:
         out.meta["vocabulary"] = profiles.vocabulary
         out.add(question_offsets=offsets_of(lengths), questions=np.frombuffer(blob, np.uint8))
         out.add(wording_offsets=profiles.word_offsets, wordings=profiles.words, profiles=profiles.rows)
-        out.add(**lessons.arrays())
+
+
+def stored_questions(folder: Path) -> Strings:
+    """Their lines of JSON, in a pool of any version."""
+    stored = ArrayFolder(folder / GIVEN, KIND, VERSION)
+    return Strings(stored["question_offsets"], stored["questions"])
 
 
 class Pool:
-    """Later lessons come first, so that a correction wins ties with what it corrects."""
+    """Later lessons come first, so that a correction wins ties with what it corrects.
+
+    `buffer` has the programs that training found for its own questions, which are the first of those given.
+    """
 
     def __init__(
         self,
@@ -51,13 +55,12 @@ class Pool:
         linker: Linker,
         vectors: WordVectors,
         settings: Settings,
+        buffer: Sequence[Sequence[str]] = (),
         taught: Sequence[Lesson] = (),
     ) -> None:
-        self.folder, self.vectors, self.settings, self.taught = folder, vectors, settings, list(taught)
-        self._stored = ArrayFolder(folder / PREPARED, KIND, VERSION)
-        self._questions = Strings(self._stored["question_offsets"], self._stored["questions"])
-        self.prepared = Lessons.from_arrays(self._stored.arrays)  # the lessons that training made
-        self._syntax, self._searched = Syntax(linker.kb), dict[int, Lessons]()
+        self.folder, self.linker, self.vectors, self.settings = folder, linker, vectors, settings
+        self.buffer, self.taught = buffer, list(taught)
+        self._questions, self._syntax = stored_questions(folder), Syntax(linker.graph)
         self._by_words: dict[str, list[Lesson]] = defaultdict(list)
         self.general: list[Lesson] = []
         for lesson in reversed(taught):
@@ -65,28 +68,18 @@ class Pool:
                 self._by_words[question.wording.words].append(lesson)
                 self.general += [lesson] * (lesson.limit is None)
         self.added = len(self.general)
-        self.linker = linker.taught_with(
-            [(frozenset(lesson.hint.grams), self._hints(lesson.hint)) for lesson in self.general]
-        )
 
     def with_lessons(self, taught: Sequence[Lesson]) -> "Pool":
-        return Pool(self.folder, self.linker, self.vectors, self.settings, taught)
+        return Pool(self.folder, self.linker, self.vectors, self.settings, self.buffer, taught)
 
     def __len__(self) -> int:
         return self.added + len(self._questions)
 
-    def _hints(self, hint: Hint) -> Hints:
-        kb = self._syntax.kb
-        return Hints(
-            frozenset(r for name in hint.relations if (r := kb.relation(kb.find(name))) >= 0),
-            frozenset(kb.types.keys() & map(kb.find, hint.types)),
-        )
-
     @cached_property
     def profiles(self) -> Profiles:
-        return Profiles.join(
-            [Profiles.of(lesson.profile for lesson in self.general), Profiles.stored(self._stored)]
-        )
+        questions = [lesson.question for lesson in self.general]
+        own = Profiles.of(profile(self.linker.kb, q, self.linker.ground(q)) for q in questions)
+        return Profiles.join([own, Profiles.stored(ArrayFolder(self.folder / GIVEN, KIND, VERSION))])
 
     @cached_property
     def retriever(self) -> Retriever:
@@ -101,45 +94,53 @@ class Pool:
         yield from (lesson.question.wording for lesson in self.general)
         yield from map(msgspec.json.Decoder(Wording).decode, self._questions)
 
-    def problem(self, index: int) -> Problem:
-        hints = self._hints(self.general[index].hint) if index < self.added else None
-        return self.linker.pose(self.question(index), hints=hints)
-
     def lesson_for(self, question: Question) -> Lesson | None:
         """The latest lesson on this very question."""
         wording = question.wording
         lessons = self._by_words.get(wording.words, ()) if self._by_words else ()
         return next((lesson for lesson in lessons if lesson.question.wording.may_be(wording)), None)
 
-    def programs_of(self, lesson: Lesson) -> list[Program]:
-        """Those that the KB can still run."""
-        if not lesson.programs and lesson.limit is None:  # from a version 1 run
-            return study(self.linker, lesson.question, self.settings.search, insist=True).programs
+    def parsed(self, texts: Sequence[str]) -> list[Program]:
+        """Those programs that the KB still has the names for."""
         programs = []
-        for text in lesson.programs:
+        for text in texts:
             with suppress(InputError):
                 programs.append(self._syntax.parse(text))
         return programs
 
-    def _study(self, index: int) -> Study:
+    def texts(self, index: int) -> Sequence[str] | None:
+        """A question's programs, unless it has never been searched."""
         if index < self.added:
-            return replay(self.linker, self.problem(index), self.programs_of(self.general[index]))
-        return study(self.linker, self.question(index), self.settings.search)
+            return self.general[index].programs
+        return self.buffer[index - self.added] if index - self.added < len(self.buffer) else None
 
-    def _search(self, index: int) -> Lessons:
-        if (found := self._searched.get(index)) is None:
-            if len(self._searched) >= MAX_SEARCHED:
-                self._searched.clear()
-            found = self._searched[index] = Lessons.of([self._study(index).taught])
-        return found
+    def support(
+        self, questions: Sequence[Question], problems: Sequence[Problem], copies: bool
+    ) -> tuple[Array, Array]:
+        """[T, N] each: the retrieved questions, and how much each counts."""
+        profiles = [profile(self.linker.kb, *pair) for pair in zip(questions, problems, strict=True)]
+        indices, similarities = self.retriever.support(profiles, copies)
+        return indices, shares_of(similarities)
 
-    def lessons(self, indices: Array) -> Lessons:
-        """Those of these questions, which are in ascending order."""
-        first, last = indices.searchsorted([self.added, self.added + len(self.prepared)])
-        return Lessons.join(
-            [
-                *map(self._search, indices[:first].tolist()),
-                self.prepared.take(indices[first:last] - self.added),
-                *map(self._search, indices[last:].tolist()),
-            ]
-        )
+    def nearest(self, questions: Sequence[Question], size: int) -> Array:
+        """[questions, size], whatever the run's own retriever goes by."""
+        settings = msgspec.structs.replace(self.settings.retriever, neighbours=size, by="both")
+        profiles = [profile(self.linker.kb, question, self.linker.ground(question)) for question in questions]
+        return Retriever(self.profiles, self.vectors, settings).support(profiles, copies=False)[0]
+
+
+def read_buffer(path: Path) -> list[list[str]]:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=list[list[str]])
+    except (msgspec.DecodeError, FileNotFoundError):
+        raise InputError(f"{path} is missing or damaged") from None
+
+
+def open_pool(run: Path, linker: Linker, settings: Settings) -> Pool:
+    return Pool(run / "pool", linker, WordVectors.load(run / "vectors"), settings, read_buffer(run / BUFFER))
+
+
+def shares_of(similarities: Array) -> Array:
+    """The nearest question counts in full, unless even that is far."""
+    near = similarities.clip(0, None) ** 4
+    return np.asarray(near / near.max(1, keepdims=True).clip(0.5**4))

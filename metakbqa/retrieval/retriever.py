@@ -17,11 +17,11 @@ import numpy as np
 
 from metakbqa import config
 from metakbqa.data.question import Question
-from metakbqa.envs.problem import CONFIDENT, ENTITY_WORD, Problem
+from metakbqa.envs.problem import Problem
 from metakbqa.kb.arrays import Array, ArrayFolder, offsets_of, run_starts, spans
 from metakbqa.kb.store import Store
 from metakbqa.linking.english import code
-from metakbqa.model import noise
+from metakbqa.retrieval import noise
 from metakbqa.retrieval.kernel import nearest
 from metakbqa.retrieval.vectors import WordVectors
 
@@ -39,18 +39,17 @@ class Profile(NamedTuple):
 
 
 def profile(kb: Store, question: Question, problem: Problem) -> Profile:
-    relations = [kb.id(kb.relation_node(r.value)) for r in problem.relations if r.score >= CONFIDENT]
-    if problem.relations and not relations:
-        relations = [kb.id(kb.relation_node(max(problem.relations, key=lambda r: r.score).value))]
-    types = [kb.id(type_.value) for type_ in problem.types if type_.score >= CONFIDENT]
-    entities = problem.words.count(ENTITY_WORD) or min(1, sum(entity.given for entity in problem.entities))
+    words = problem.masked()[0]
+    relations = [kb.id(kb.relation_node(r.value)) for r in problem.relations if r.given or r.fidelity == 1]
+    types = [kb.id(t.value) for t in problem.types[:-1] if t.given or t.fidelity == 1]
+    entities = words.count("<e>") or min(1, sum(entity.given for entity in problem.entities))
     elements = [[*sorted(set(map(code, names))), *[0] * ELEMENTS][:ELEMENTS] for names in (relations, types)]
     identity = (
         int.from_bytes(hashlib.blake2b(question.identity.encode(errors="replace"), digest_size=7).digest())
         + 1
     )
     return Profile(
-        " ".join(problem.words),
+        " ".join(words),
         (entities, len(relations), len(types)),
         (*elements[0], *elements[1]),
         identity,
@@ -112,16 +111,6 @@ class Profiles:
             vocabulary, offsets_of(np.concatenate(lengths)), np.concatenate(words), np.concatenate(rows)
         )
 
-    def __getitem__(self, question: int) -> Profile:
-        wording, *row, identity = self.rows[question].tolist()
-        words = self.words[self.word_offsets[wording] : self.word_offsets[wording + 1]]
-        return Profile(
-            " ".join(self.vocabulary[word] for word in words),
-            (row[0], row[1], row[2]),
-            tuple(row[3:]),
-            identity,
-        )
-
 
 def count_similarity(ours: Array, theirs: Array) -> Array:
     """sim_a: [3] and [n, 3] -> [n]."""
@@ -162,7 +151,7 @@ class Retriever:
             draws = noise.uniform(np.array([query.identity for query in queries]), settings.neighbours)
             drawn = (draws * self._size).astype(np.int64)
             own = self._index[6][drawn] == np.array([[query.identity] for query in queries])
-            return np.where(own, -1, self._index[4][drawn]), scores + 1
+            return np.where(own, -1, self._index[4][drawn]), scores + 2
         bonus = float(settings.overlap_bonus) * (settings.by != "words")
 
         def search(at: int) -> None:

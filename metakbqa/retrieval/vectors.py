@@ -11,7 +11,7 @@ from metakbqa.kb.files import file_entry
 from metakbqa.kb.text import fold
 from metakbqa.kb.values import read_number
 from metakbqa.linking.english import code
-from metakbqa.model import noise
+from metakbqa.retrieval import noise
 
 KIND, VERSION = "table of word vectors", 1
 SIZE = 32

@@ -35,10 +35,17 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "--no-adapt": {"action": "store_true", "help": "answer with the stored weights alone"},
     "--link": {"action": "store_true", "help": "ignore the annotations, and link from the text"},
+    "--guess": {"action": "store_true", "help": "answer with the best program even where it would decline"},
+    "--format": {
+        "choices": ["text", "csv", "json"],
+        "default": "text",
+        "help": "of the answer (default: text)",
+    },
     "--json": {"action": "store_true", "help": "print JSON"},
     "--overwrite": {"action": "store_true", "help": "replace what is at the output's path"},
     "run": {"type": Path, "metavar": "RUN", "help": "a run's folder"},
 }
+_OPTIONAL_RUN = _OPTIONS["run"] | {"help": "a run's folder (default: the base model)"}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -171,8 +178,8 @@ def build_parser() -> argparse.ArgumentParser:
     sub = command(
         commands,
         "evaluate",
-        "score a run",
-        "run",
+        "score a run, or the base model",
+        "--guess",
         "--data",
         "--kb",
         "--no-adapt",
@@ -181,12 +188,13 @@ def build_parser() -> argparse.ArgumentParser:
         "--set",
         "--overwrite",
     )
+    sub.add_argument("run", nargs="?", **_OPTIONAL_RUN)
     sub.add_argument("--errors", type=Path, metavar="FILE", help="write each miss as a line of JSON")
     sub = command(
         commands,
         "predict",
         "answer a file of questions",
-        "run",
+        "--guess",
         "--kb",
         "--no-adapt",
         "--link",
@@ -194,23 +202,32 @@ def build_parser() -> argparse.ArgumentParser:
         "--overwrite",
         needs=["--data"],
     )
+    sub.add_argument("run", nargs="?", **_OPTIONAL_RUN)
     sub.add_argument(
         "--out", required=True, type=Path, metavar="FILE", help="gets a line of JSON for each question"
     )
-    sub = command(commands, "ask", "answer one question, and show the work", "--kb", "--json", "--set")
-    sub.add_argument("--run", required=True, **_OPTIONS["run"])
+    sub = command(
+        commands,
+        "ask",
+        "answer one question, and show the work",
+        "--kb",
+        "--guess",
+        "--format",
+        "--json",
+        "--set",
+    )
+    sub.add_argument("--run", **_OPTIONAL_RUN)
     sub.add_argument("question", metavar="QUESTION")
 
-    sub = command(commands, "run", "execute typed programs", "--kb", "--json")
+    sub = command(commands, "run", "execute typed programs", "--kb", "--format", "--json")
     either = sub.add_mutually_exclusive_group(required=True)
     either.add_argument("program", nargs="?", metavar="PROGRAM")
     either.add_argument("--file", type=Path, help="one program a line")
     sub.add_argument(
         "--sparql", action="store_true", help="print the SPARQL translation instead of the result"
     )
-    command(commands, "repl", "type programs and, with a run, questions", "--kb").add_argument(
-        "--run", **_OPTIONS["run"]
-    )
+    command(commands, "repl", "type questions and programs", "--kb").add_argument("--run", **_OPTIONAL_RUN)
+    command(commands, "upgrade", "carry a run of an earlier release over to this one", "run", "--kb")
 
     _add_kb_commands(commands)
     _add_commonsense_commands(commands)

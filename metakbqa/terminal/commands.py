@@ -5,11 +5,14 @@ import os
 import shlex
 from argparse import Namespace
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from metakbqa.display import json_line, printable, summary
-from metakbqa.envs.executor import to_sparql, value
+from metakbqa import display
+from metakbqa.display import json_line, printable
+from metakbqa.envs.language.results import Result
+from metakbqa.envs.language.sparql import to_sparql
 from metakbqa.kb.atomic import atomic_file
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import file_entry, is_taken
@@ -63,9 +66,23 @@ def train(arguments: Namespace) -> None:
     log.info("saved. Next: `metakbqa repl --run %s`, or `tensorboard --logdir %s`", path, path)
 
 
+def upgrade(arguments: Namespace) -> None:
+    from metakbqa.training.upgrade import upgrade as upgrade_run
+
+    upgraded = upgrade_run(arguments.run, arguments.kb)
+    show(upgraded.report or "too few questions to set any aside for a report")
+    log.info("%s is up to date, with %s lessons", upgraded.path, f"{len(upgraded.lessons):,}")
+
+
 def evaluate(arguments: Namespace) -> None:
     report = _load(arguments).evaluate(
-        arguments.data, not arguments.no_adapt, arguments.link, arguments.errors, True, arguments.overwrite
+        arguments.data,
+        not arguments.no_adapt,
+        arguments.link,
+        arguments.errors,
+        True,
+        arguments.overwrite,
+        arguments.guess,
     )
     show(json_line(report.record()) if arguments.json else report)
 
@@ -73,55 +90,65 @@ def evaluate(arguments: Namespace) -> None:
 def predict(arguments: Namespace) -> None:
     loaded, earlier = _load(arguments), holds_records(arguments.out, {"id", "answer", "program"})
     check_output(arguments.out, [*loaded.inputs, arguments.data], arguments.overwrite or earlier, earlier)
-    answers = loaded.predict(arguments.data, not arguments.no_adapt, arguments.link, progress=True)
+    answers = loaded.predict(arguments.data, not arguments.no_adapt, arguments.link, True, arguments.guess)
     write_records(arguments.out, (answer.record() for answer in answers))
 
 
-def ask(arguments: Namespace) -> None:
+def ask(arguments: Namespace) -> int:
+    """As CSV, a declined question leaves no rows to tell it by, so it exits with 1."""
     from metakbqa.data.question import Question
 
     Question(arguments.question)  # refuses one past the limits before anything is loaded
-    answer = _load(arguments).ask(arguments.question)
-    show(json_line(answer.record(explain=True)) if arguments.json else answer)
+    answer = _load(arguments).ask(arguments.question, guess=arguments.guess)
+    if arguments.json or arguments.format == "json":
+        show(json_line(answer.record(explain=True)))
+    elif arguments.format == "text":
+        show(answer)
+    elif answer.result is None:
+        log.error("no answer: %s", answer.reason)
+        return 1
+    else:
+        show(display.as_csv(answer.result).removesuffix("\n"))
+    return 0
+
+
+def _program_output(interpreter: Interpreter, text: str, number: int, form: str) -> str:
+    program, stacks = interpreter.steps(text)
+    result = Result(interpreter.kb, stacks[-1][-1])
+    if form == "sparql":
+        return printable(to_sparql(interpreter.graph, program))
+    if form == "json":
+        record = {"id": number, **display.fields(result), "program": interpreter.syntax.format(program)}
+        return json_line(record | ({"reason": display.NO_VALUES} if record["answer"] is None else {}))
+    return display.as_csv(result).removesuffix("\n") if form == "csv" else "\n".join(display.lines(result))
 
 
 def run(arguments: Namespace) -> int:
     """A bad line is reported, and the others still run: results stay in line with their programs."""
     lines = list(file_entry(arguments.file).filled_lines()) if arguments.file else [("", arguments.program)]
     interpreter, status = Interpreter(arguments.kb), 0
+    form = "sparql" if arguments.sparql else "json" if arguments.json else arguments.format
     for at, (where, text) in enumerate(lines):
         try:
-            program, states = interpreter.steps(text)
-            if arguments.sparql:
-                show(printable(to_sparql(interpreter.kb, program)))
-            elif arguments.json:
-                answer = value(interpreter.kb, states[-1])
-                record = {"id": at, "answer": answer, "program": interpreter.syntax.format(program)}
-                show(
-                    json_line(
-                        record | ({"reason": "there are no values to average"} if answer is None else {})
-                    )
-                )
-            else:
-                show(printable(summary(interpreter.kb, states[-1], None)))
+            show(_program_output(interpreter, text, at, form))
         except InputError as error:
             if not where:
                 raise
             log.error("%s: %s", where, error)
-            show(
-                json_line({"id": at, "answer": None, "program": text, "reason": str(error)})
-                if arguments.json
-                else "(error)"
-            )
+            record = {"id": at, **display.fields(None), "program": text, "reason": str(error)}
+            show(json_line(record) if form == "json" else "(error)")
             status = 1
     return status
 
 
 def repl(arguments: Namespace) -> int:
+    """Without a run, the base model is loaded when the first question comes."""
     from metakbqa.terminal.repl import start
 
-    loaded = _load(arguments) if arguments.run else None
-    return start(Interpreter(loaded.kb if loaded else arguments.kb), loaded)
+    if not arguments.run:
+        return start(Interpreter(arguments.kb), cache(lambda: _load(arguments)), warm=False)
+    loaded = _load(arguments)
+    return start(Interpreter(loaded.kb), lambda: loaded, warm=True)
 
 
 def _describe(kb: Store) -> None:
@@ -200,7 +227,7 @@ def pool_list(arguments: Namespace) -> None:
     loaded = _load(arguments)
     for lesson in loaded.lessons:
         if arguments.json:
-            program = next(map(loaded.syntax.format, loaded.pool.programs_of(lesson)), None)
+            program = next(iter(lesson.programs), None)
             show(json_line(lesson.record | {"id": lesson.id, "program": program, "limit": lesson.limit}))
         else:
             show(printable(f"{lesson.question.question} => {loaded.describe(lesson)}"))

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -14,8 +14,10 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory
 
 from metakbqa.display import printable
-from metakbqa.envs.actions import ACTIONS, COMPARISONS, Arg
-from metakbqa.envs.syntax import ParseError, Syntax, quote
+from metakbqa.envs.language.actions import ACTIONS
+from metakbqa.envs.language.actions.groups import COMPARISONS
+from metakbqa.envs.language.definitions import ENTITY, Role
+from metakbqa.envs.language.syntax import ParseError, Syntax, quote
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.text import search_key
 from metakbqa.programs import Interpreter
@@ -55,14 +57,20 @@ class Completions(Completer):
             names = [*self._commands, *(f"{name}(" for name in (*ACTIONS, *COMPARISONS))]
             return typed, (name for name in names if typed and name.lower().startswith(typed.lower()))
         *before, typed = (part.lstrip() for part in re.sub('"[^"]*"', "_", call[2]).split(","))
-        kinds = next((d.args for d in ACTIONS.values() if d.name.lower() == call[1].lower()), (Arg.ENTITY,))
-        kind = kinds[len(before)] if len(before) < len(kinds) else Arg.OPERATOR
-        if kind in (Arg.RELATION, Arg.ATTRIBUTE, Arg.TYPE):
-            typed, labels = typed.lstrip("+-"), self._types if kind is Arg.TYPE else self._relations
+        args = next((d.args for d in ACTIONS.values() if d.name.lower() == call[1].lower()), (ENTITY,))
+        if len(before) >= len(args):
+            return typed, ()
+        if (role := args[len(before)].role) is Role.WORD:
+            return typed, (word for word in args[len(before)].words if word.startswith(typed.lower()))
+        if role in (Role.RELATION, Role.PATH, Role.TYPE):
+            typed, labels = (
+                typed.rpartition("/ ")[2].lstrip("+-"),
+                self._types if role is Role.TYPE else self._relations,
+            )
             return typed, (
                 quote(label) for label in labels if label.lower().startswith(typed.lstrip('"').lower())
             )
-        return typed, () if kind is Arg.OPERATOR else map(quote, self._entities(typed))
+        return typed, map(quote, self._entities(typed))
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         typed, offers = self._offers(document.text_before_cursor)
@@ -78,7 +86,7 @@ def _typed_lines(interpreter: Interpreter, session: Session) -> Iterator[str]:
     prompt: PromptSession[str] = PromptSession(
         "> ", history=history, completer=Completions(interpreter.syntax, session.commands)
     )
-    print(":help lists the actions and commands. Ctrl-D leaves.")
+    print("Ask a question, or type a program. :help lists the actions and commands. Ctrl-D leaves.")
     while True:
         try:
             yield prompt.prompt()
@@ -88,11 +96,11 @@ def _typed_lines(interpreter: Interpreter, session: Session) -> Iterator[str]:
             return
 
 
-def start(interpreter: Interpreter, run: "Run | None") -> int:
+def start(interpreter: Interpreter, run: Callable[[], "Run"], warm: bool) -> int:
     """Reads until the end of input. From a pipe, any error also makes the exit status 1."""
     session, interactive, failed = Session(interpreter, run), sys.stdin.isatty(), False
-    if run and interactive:
-        run.ask("warm up")
+    if warm and interactive:
+        run().ask("warm up")
     piped = (line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in sys.stdin.buffer)
     for line in _typed_lines(interpreter, session) if interactive else piped:
         if line.strip() in (":quit", ":q", ":exit"):

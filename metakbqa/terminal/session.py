@@ -5,11 +5,16 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from metakbqa.display import SHOWN, summary
-from metakbqa.envs.actions import ACTIONS, COMPARISONS, Action, Program
-from metakbqa.envs.executor import to_sparql
-from metakbqa.envs.state import Phase, State, set_of
-from metakbqa.envs.syntax import Token
+from metakbqa import display
+from metakbqa.envs.language.actions import ACTIONS
+from metakbqa.envs.language.actions.groups import COMPARISONS
+from metakbqa.envs.language.definitions import Action, Program
+from metakbqa.envs.language.executor import trace
+from metakbqa.envs.language.results import Result
+from metakbqa.envs.language.sparql import to_sparql
+from metakbqa.envs.language.syntax import Token
+from metakbqa.envs.language.tables import Stack
+from metakbqa.envs.summary import SHOWN, listed
 from metakbqa.kb.errors import InputError, suggestion
 from metakbqa.kb.text import search_key
 from metakbqa.programs import Interpreter
@@ -23,13 +28,13 @@ _CALL = re.compile(r"\s*(?:[A-Za-z]+\(|(\w+)\s*(?:\(|,|$))")
 class _Moment(NamedTuple):
     """The session after an action, a question or a lesson."""
 
-    steps: tuple[tuple[Action, State], ...] = ()
+    steps: tuple[tuple[Action, Stack], ...] = ()
     question: str | None = None
     lesson: int | None = None  # the one that led here
 
 
 class Session:
-    def __init__(self, interpreter: Interpreter, run: "Run | None" = None) -> None:
+    def __init__(self, interpreter: Interpreter, run: Callable[[], "Run"]) -> None:
         self._interpreter, self._run = interpreter, run
         self._kb, self._syntax = interpreter.kb, interpreter.syntax
         self._history = [_Moment()]
@@ -45,7 +50,17 @@ class Session:
 
     @property
     def _program(self) -> Program:
-        return tuple(action for action, _ in self._history[-1].steps)
+        """The actions since the top of the stack was begun."""
+        steps = self._history[-1].steps
+        first = max(
+            (
+                at
+                for at in range(len(steps))
+                if len(steps[at][1]) == len(steps[-1][1]) > (len(steps[at - 1][1]) if at else 0)
+            ),
+            default=0,
+        )
+        return tuple(action for action, _ in steps[first:])
 
     def respond(self, line: str) -> list[str]:
         if line.lstrip().startswith(":"):
@@ -59,57 +74,51 @@ class Session:
 
     def _is_program(self, text: str) -> bool:
         call, names = _CALL.match(text), {name.lower() for name in (*ACTIONS, *COMPARISONS)}
-        return bool(call and (call[1] is None or call[1].lower() in names or self._run is None))
+        return bool(call and (call[1] is None or call[1].lower() in names))
 
     def _execute(self, line: str) -> Iterator[str]:
-        """An action that can start a program does, but for one more table."""
-        (steps, question, _), first = self._history[-1], self._syntax.parse(line)[0].definition
-        if Phase.START in first.needs and not (
-            steps and steps[-1][1].phase is Phase.TABLE and first.name == "SelectAll"
-        ):
-            steps = ()
-        for action, state in zip(
-            *self._interpreter.steps(line, steps[-1][1] if steps else None), strict=True
-        ):
-            self._history.append(_Moment(steps := (*steps, (action, state)), question))
-            yield self._shown(action, state)
+        """A line that starts a set goes on top of the stack. The program so far is what the top is made of."""
+        steps, question, _ = self._history[-1]
+        for action, stack in zip(*self._interpreter.steps(line, steps[-1][1] if steps else ()), strict=True):
+            self._history.append(_Moment(steps := (*steps, (action, stack)), question))
+            yield from self._shown()
 
-    def _shown(self, action: Action, state: State) -> str:
-        return f"{self._syntax.format([action], labels=True)} => {summary(self._kb, state)}"
+    def _shown(self) -> list[str]:
+        action = self._syntax.lines(self._program, labels=True)[-1]
+        result = Result(self._kb, self._history[-1].steps[-1][1][-1])
+        shown = display.lines(result, SHOWN)
+        return (
+            [f"{action} =>", *(f"  {line}" for line in shown)] if shown[1:] else [f"{action} => {shown[0]}"]
+        )
 
     def _ask(self, question: str, lesson: int | None = None) -> list[str]:
-        if self._run is None:
-            raise InputError(
-                "that is no program, and questions need a run: start with `repl --run RUN`, or see :help"
-            )
-        answer = self._run.ask(question)
-        path = answer.attempt.end.path() if answer.attempt.end and not answer.reason else []
-        self._history.append(_Moment(tuple((m.action, m.state) for m in path if m.action), question, lesson))
+        answer = self._run().ask(question)
+        steps = zip(answer.actions, trace(self._interpreter.graph, answer.actions), strict=True)
+        self._history.append(_Moment(tuple(steps), question, lesson))
         return repr(answer).split("\n")
 
     def _help(self, topic: str) -> Iterator[str]:
         """:help [ACTION]  lists the actions and commands"""
         for definition in ACTIONS.values():
             if definition.name.lower().startswith(topic.lower()):
-                yield f"{definition.usage:<20}{definition.help}"
+                yield f"{definition.usage:<22}{definition.help}"
         if not topic:
-            yield "Type a whole program, or an action at a time; with a run, also a question."
-            yield "-r runs the relation r backwards, and * is any type."
+            yield "Type a whole program, or an action at a time, or a question."
+            yield "-r runs the relation r backwards, a / b is a path, and * is any type or the last column."
             for usage, _, text in (
                 (command.__doc__ or "").partition("  ") for command in self.commands.values()
             ):
-                yield f"{usage:<20}{text}"
-            yield f"{':quit':<20}leaves, as does Ctrl-D"
+                yield f"{usage:<22}{text}"
+            yield f"{':quit':<22}leaves, as does Ctrl-D"
 
     def _undo(self, _: str) -> Iterator[str]:
         """:undo  takes back the last action, question or lesson"""
         if len(self._history) == 1:
             raise InputError("there is nothing to undo")
-        if (lesson := self._history.pop().lesson) is not None and self._run:
-            self._run.remove(lesson)
+        if (lesson := self._history.pop().lesson) is not None:
+            self._run().remove(lesson)
             yield f"took lesson {lesson} back"
-        steps = self._history[-1].steps
-        yield self._shown(*steps[-1]) if steps else "(no program)"
+        yield from self._shown() if self._history[-1].steps else ["(no program)"]
 
     def _reset(self, _: str) -> Iterator[str]:
         """:reset  starts a new program"""
@@ -147,17 +156,18 @@ class Session:
         if aliases := kb.spellings(node)[1:]:
             yield f"  also: {', '.join(aliases[:SHOWN])}"
         if node in kb.types:
-            yield f"  members: {summary(kb, set_of(kb.members(node)))}"
+            yield f"  members: {listed(kb, kb.members(node))}"
         for relation in sorted(kb.relations_of(node)):
             name = "-" * (relation & 1) + kb.label(kb.relation_node(relation))
-            yield f"  {name}: {summary(kb, set_of(kb.neighbours(node, relation)))}"
+            yield f"  {name}: {listed(kb, kb.neighbours(node, relation))}"
 
     def _sparql(self, text: str) -> Iterator[str]:
         """:sparql [PROGRAM]  translates it, or the program so far"""
         if not text and not self._program:
             raise InputError("there is no program yet")
         yield to_sparql(
-            self._kb, self._interpreter.steps(" " * len(":sparql ") + text)[0] if text else self._program
+            self._interpreter.graph,
+            self._interpreter.steps(" " * len(":sparql ") + text)[0] if text else self._program,
         )
 
     def _teach(self, text: str) -> Iterator[str]:
@@ -166,7 +176,7 @@ class Session:
         from metakbqa.data.records import answer_from_text
 
         question = self._history[-1].question
-        if self._run is None or question is None:
+        if question is None:
             raise InputError(":teach follows a question")
         if not text and not self._program:
             raise InputError(":teach needs the right answer, such as `:teach Paris|Lyon`, or a program")
@@ -174,8 +184,8 @@ class Session:
             taught = Question(question, program=text or self._syntax.format(self._program))
         else:
             taught = Question(question, answer_from_text(text))
-        (outcome,) = self._run.learn([taught])
+        (outcome,) = self._run().learn([taught])
         if outcome.lesson is None:
             raise InputError(f"{outcome.refusal}, so it teaches nothing: see :find for the KB's names")
-        yield f"taught {self._run.describe(outcome.lesson)}"
+        yield f"taught {self._run().describe(outcome.lesson)}"
         yield from self._ask(question, outcome.lesson.id)

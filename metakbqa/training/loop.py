@@ -91,7 +91,7 @@ class Trainer:
     ) -> None:
         first, saved = 0, time.monotonic()
         for stage in plan:
-            left = range(max(0, self.step - first), stage.steps)
+            left = range(min(max(0, self.step - first), stage.steps), stage.steps)
             for at in track(left, stage.name, len(left), not runtime.place()[0]):
                 share = min(1, (at + 1) / (WARM_UP * stage.steps), 1.02 - at / stage.steps)
                 update = self.take_step(stage, stage.lr * share)

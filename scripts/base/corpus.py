@@ -5,7 +5,6 @@ A share of each is also made unanswerable, by taking away something that it need
 
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from random import Random
@@ -15,9 +14,8 @@ import numpy as np
 
 from metakbqa.data.question import Question, with_wrong_annotation
 from metakbqa.envs.grammar import Grammar, including
-from metakbqa.envs.language.definitions import Program, Role
+from metakbqa.envs.language.definitions import Program
 from metakbqa.envs.language.graph import Graph
-from metakbqa.envs.language.shapes import nodes_of
 from metakbqa.envs.problem import Problem
 from metakbqa.envs.tokens import CONSTANTS, ENTITIES
 from metakbqa.kb.arrays import Array
@@ -25,6 +23,7 @@ from metakbqa.linking.linker import Linker
 from metakbqa.model.encoder import load_encoder
 from metakbqa.model.features import Describer, Features
 from metakbqa.model.programmer import Trajectory
+from metakbqa.training.unanswerable import without_something
 from scripts.base import world
 from scripts.gold import spider
 
@@ -46,25 +45,6 @@ def describer_of(graph: Graph) -> Describer:
     return Describer(Linker(graph, load_encoder().vectors), load_encoder())
 
 
-def without_something(graph: Graph, problem: Problem, program: Program, random: Random) -> Problem | None:
-    """The problem as it would be if the graph lacked where one of the program's paths ends, or an entity."""
-    kb = graph.kb
-    ends = [path[-1] & ~1 for action in program for path in action.arguments(Role.PATH) if path]
-    named = [v for action in program for v in action.arguments(Role.ENTITY, Role.VALUE) if isinstance(v, int | tuple)]
-    if named and (not ends or random.random() < 0.25):
-        lacking = random.choice(named)
-        spans = {c[1:3] for c in problem.entities if c.value == lacking}
-        kept = [c for c in problem.entities if not any(c.start < end and start < c.end for start, end in spans)]
-        return replace(problem, entities=tuple(kept)) if spans and not kb.tables else None
-    if not ends:
-        return None
-    label = kb.label(kb.relation_node(random.choice(ends)))
-    gone = {c.value for c in problem.relations if kb.label(kb.relation_node(c.value)) == label}
-    entities = [c for c in problem.entities if {r & ~1 for r in kb.relations_of(nodes_of(c.value)[0])} - gone]
-    relations = [c for c in problem.relations if c.value not in gone]
-    return replace(problem, entities=tuple(entities), relations=tuple(relations))
-
-
 def _trajectory(graph: Graph, problem: Problem, program: Program) -> tuple[Problem, Trajectory] | None:
     """A value that linking missed is added, and since nothing tells of it, its step teaches nothing."""
     if (spelled := (grammar := Grammar(graph, problem)).spell(program)) is None:
@@ -81,7 +61,9 @@ def _trajectory(graph: Graph, problem: Problem, program: Program) -> tuple[Probl
     return problem, trajectory
 
 
-def examples(graph: Graph, written: Sequence[Written], strangers: Sequence[str], random: Random) -> list[Example]:
+def examples(
+    graph: Graph, written: Sequence[Written], strangers: Sequence[str], random: Random
+) -> list[Example]:
     describer, posed = describer_of(graph), list[tuple[Problem, Trajectory | None]]()
     for question, program in written:
         problem = describer.linker.ground(question)
@@ -97,7 +79,9 @@ def examples(graph: Graph, written: Sequence[Written], strangers: Sequence[str],
 
 def databases(data: Path) -> dict[str, tuple[Graph, list[spider.SpiderExample]]]:
     ordered = sorted(spider.examples(data, "train"), key=lambda example: example.db)
-    return {db: (own[0].graph, own) for db, found in groupby(ordered, lambda e: e.db) for own in [list(found)]}
+    return {
+        db: (own[0].graph, own) for db, found in groupby(ordered, lambda e: e.db) for own in [list(found)]
+    }
 
 
 def from_spider(data: Path) -> Iterator[Example]:
@@ -126,6 +110,10 @@ def generated(graph: Graph, count: int, seed: int) -> list[Example]:
     def view(question: Question) -> Question:
         if random.random() > ANNOTATED or graph.kb.tables:
             return question.raw()
-        return with_wrong_annotation(question, random.choice(found)[0], random) if random.random() < NOISY else question
+        return (
+            with_wrong_annotation(question, random.choice(found)[0], random)
+            if random.random() < NOISY
+            else question
+        )
 
     return examples(graph, [(view(question), program) for question, program in found], (), random)

@@ -4,22 +4,28 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
-from torch.nn import functional as F
 
 from metakbqa import runtime
+from metakbqa.algorithms.reinforce import declining_loss
 from metakbqa.model.encoder import mixed_precision
 from metakbqa.model.programmer import READ_TOGETHER, Programmer, log_likelihoods
 from metakbqa.training.loop import Update
 from scripts.base.corpus import Example
 
 SHARES = {"spider": 0.42, "worlds": 0.36, "generated": 0.22}
-BUCKETS = 6  # so many batches are drawn and sorted by size, and a few runs of them taken, which spares most padding
+BUCKETS = (
+    6  # so many batches are drawn and sorted by size, and a few runs of them taken, which spares most padding
+)
 
 
 def draw(sources: Mapping[str, Sequence[Example]], size: int, random: np.random.Generator) -> list[Example]:
     weights = np.array([SHARES[name] for name in sources])
     counts = random.multinomial(size * BUCKETS, weights / weights.sum())
-    drawn = [own[at] for own, count in zip(sources.values(), counts, strict=True) for at in random.integers(len(own), size=count)]
+    drawn = [
+        own[at]
+        for own, count in zip(sources.values(), counts, strict=True)
+        for at in random.integers(len(own), size=count)
+    ]
     drawn.sort(key=lambda e: len(e.features.words) + len(e.features.elements))
     parts = random.choice(len(drawn) // READ_TOGETHER, size // READ_TOGETHER, replace=False)[runtime.share()]
     return [e for part in parts for e in drawn[READ_TOGETHER * part :][:READ_TOGETHER]]
@@ -27,7 +33,9 @@ def draw(sources: Mapping[str, Sequence[Example]], size: int, random: np.random.
 
 def update(programmer: Programmer, batch: Sequence[Example]) -> Update:
     device = programmer.device
-    answerable = sorted((at for at, e in enumerate(batch) if e.program), key=lambda at: len(batch[at].program.tokens))  # type: ignore[union-attr]
+    answerable = sorted(
+        (at for at, e in enumerate(batch) if e.program), key=lambda at: len(batch[at].program.tokens)
+    )  # type: ignore[union-attr]
     with mixed_precision(device):
         memory = programmer.read([example.features for example in batch])
         losses = [
@@ -35,12 +43,17 @@ def update(programmer: Programmer, batch: Sequence[Example]) -> Update:
                 programmer.decoder(memory.take(torch.tensor(part, device=device))),
                 [[program for program in [batch[at].program] if program] for at in part],
             )[0][:, 0]
-            for part in (answerable[: len(answerable) * 3 // 4], answerable[len(answerable) * 3 // 4 :])  # a few are long
+            for part in (
+                answerable[: len(answerable) * 3 // 4],
+                answerable[len(answerable) * 3 // 4 :],
+            )  # a few are long
             if part
         ]
     programs = torch.cat(losses) if losses else torch.zeros(1, device=device)
-    # One word is enough to make a question unanswerable, and so the words learn it from the whole.
-    labels = torch.tensor([float(example.program is None) for example in batch], device=device)
-    declining = F.binary_cross_entropy_with_logits(memory.unplaced[:, 1:].logsumexp(1), labels, reduction="sum")
-    scalars = {"programs": programs.mean(), "likely": (programs < 0.7).float().mean(), "declining": declining / len(batch)}
+    declining = declining_loss(memory, [example.program is None for example in batch]).sum()
+    scalars = {
+        "programs": programs.mean(),
+        "likely": (programs < 0.7).float().mean(),
+        "declining": declining / len(batch),
+    }
     return Update(programs.sum() + declining, scalars)

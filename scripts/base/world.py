@@ -52,10 +52,14 @@ def _triples(spec: dict[str, Any], variant: int) -> Iterator[tuple[str, str, str
         else:
             names = entry.get("names", [])
             members[name] = [term(f"{name}#{at}") for at in range(len(names) + int(entry.get("unnamed", 0)))]
-            yield from ((member, label, quoted(text)) for member, text in zip(members[name], names, strict=False))
+            yield from (
+                (member, label, quoted(text)) for member, text in zip(members[name], names, strict=False)
+            )
         yield from ((member, f"<{RDF}type>", term(name)) for member in members[name] or members[parent][:1])
     for name, entry in spec["relations"].items():
-        sources, targets = ([entry[end]] if isinstance(entry.get(end), str) else entry.get(end, []) for end in ("from", "to"))
+        sources, targets = (
+            [entry[end]] if isinstance(entry.get(end), str) else entry.get(end, []) for end in ("from", "to")
+        )
         for at, source in enumerate(member for type_ in sources for member in members[type_]):
             most = int(entry.get("most", 1))
             for _ in range(random.randint(not at or (most == 1 and "optional" not in entry), most)):
@@ -73,7 +77,9 @@ def graph_of(name: str, variant: int = 0) -> Graph:
     spec = yaml.load((FOLDER / f"{name}.yaml").read_text(encoding="utf-8"), yaml.BaseLoader)  # all is text
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "world.nt")
-        path.write_text("".join(f"{' '.join(triple)} .\n" for triple in _triples(spec, variant)), encoding="utf-8")
+        path.write_text(
+            "".join(f"{' '.join(triple)} .\n" for triple in _triples(spec, variant)), encoding="utf-8"
+        )
         return Graph(open_kb(path))
 
 

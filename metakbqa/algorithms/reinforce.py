@@ -1,0 +1,73 @@
+"""The two ways to learn from rewards: REINFORCE on sampled programs, and the likelihood of remembered ones.
+
+Shapes: B questions, K samples each.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from metakbqa.envs.environment import ProgramVectorEnv
+from metakbqa.envs.language.graph import Graph
+from metakbqa.model.decoder import Decoder
+from metakbqa.model.decoding import next_log_probs
+from metakbqa.model.programmer import Trajectory, log_likelihoods
+from metakbqa.model.reader import Memory
+from metakbqa.model.tasks import Task
+
+
+class Rollouts(NamedTuple):
+    programs: list[list[Trajectory]]
+    rewards: Tensor  # [B, K]
+
+
+@torch.no_grad()
+def rollouts(decoder: Decoder, graph: Graph, tasks: Sequence[Task], samples: int, salt: int) -> Rollouts:
+    """Plays each question K times in the environment. Its draws depend on its text and `salt` alone."""
+    device, count = decoder.tokens.device, len(tasks) * samples
+    env = ProgramVectorEnv(graph, [task.problem for task in tasks], count)
+    env.reset(options={"question": np.arange(count) // samples})
+    episodes = env.episodes
+    randoms = [np.random.default_rng([salt, *task.problem.text.encode(errors="replace")]) for task in tasks]
+    grammars = [episodes.place(first)[0] for first in range(0, count, samples)]
+    state, columns = decoder.start(samples), torch.zeros(len(tasks), samples, dtype=torch.long, device=device)
+    while len(running := np.flatnonzero(~episodes.ended())):
+        prefixes = [
+            [episodes.place(first + k)[1] for k in range(samples)] for first in range(0, count, samples)
+        ]
+        log_probs, state = next_log_probs(decoder, state, columns, grammars, prefixes)
+        mass = log_probs.double().exp().cumsum(2)
+        chances = torch.tensor(np.array([random.random(samples) for random in randoms]), device=device)
+        columns = torch.searchsorted(mass, chances[..., None] * mass[..., -1:], right=True)[..., 0]
+        episodes.advance(running, decoder.tokens.gather(1, columns).flatten().cpu().numpy()[running])
+    played = [Trajectory.of(grammars[at // samples], episodes.history(at)) for at in range(count)]
+    rewards = torch.tensor(episodes.rewards(), dtype=torch.float32, device=device).view(-1, samples)
+    return Rollouts([played[first : first + samples] for first in range(0, count, samples)], rewards)
+
+
+def reinforce_loss(decoder: Decoder, played: Rollouts) -> tuple[Tensor, Tensor]:
+    """[B]: REINFORCE, with the mean reward of a question's samples as its baseline; and the entropy."""
+    log_probs, entropy = log_likelihoods(decoder, played.programs)
+    advantages = played.rewards - played.rewards.mean(1, keepdim=True)
+    return -(advantages * log_probs).mean(1), entropy
+
+
+def memory_loss(decoder: Decoder, tasks: Sequence[Task]) -> tuple[Tensor, Tensor]:
+    """[B]: minus the log of the total probability of a question's buffer, or 0 if that is empty; and the entropy.
+
+    A buffer holds programs of reward 1 only, so no reward appears here. The gradient is REINFORCE's without
+    the sampling noise, rescaled so that a question which the policy fails still teaches.
+    """
+    log_probs, entropy = log_likelihoods(decoder, [task.buffer for task in tasks])
+    filled = torch.tensor([bool(task.buffer) for task in tasks], device=log_probs.device)
+    return -log_probs.logsumexp(1) * filled, entropy
+
+
+def declining_loss(memory: Memory, unanswerable: Sequence[bool]) -> Tensor:
+    """[B]. One word is enough to make a question unanswerable, and so the words learn it from the whole."""
+    labels = torch.tensor(unanswerable, dtype=torch.float32, device=memory.unplaced.device)
+    return F.binary_cross_entropy_with_logits(memory.unplaced[:, 1:].logsumexp(1), labels, reduction="none")

@@ -1,0 +1,50 @@
+"""Decides from an attempt's confidence whether to answer, and words the reason if not."""
+
+from metakbqa.answering.answerer import Attempt
+from metakbqa.answering.confidence import Reading
+from metakbqa.display import NO_VALUES
+from metakbqa.envs.language.values import UnreadableError
+from metakbqa.linking.sentence import Sentence
+
+MAX_NAMED = 3
+
+
+def unplaced(attempt: Attempt) -> list[str]:
+    """The stretches of the question that the KB seems to lack, or that the best reading leaves unexplained."""
+    sentence, doubts = Sentence(attempt.problem.text), attempt.unplaced
+    left = attempt.readings[0].left if attempt.readings else [1.0] * len(doubts)
+    words = [at for at in sentence.places if doubts[at] > max(-2, doubts.max() - 3) and left[at] > 0]
+    words = sorted(words, key=lambda at: -doubts[at]) or [at for at in sentence.places if left[at] > 0.8]
+    named = {at for c in attempt.problem.entities if c.fidelity > 0.7 for at in range(c.start, c.end)}
+    runs = {at: run for run in sentence.capitalised() for at in range(*run) if named.isdisjoint(range(*run))}
+    return [
+        sentence.source(*span) for span in sorted({runs.get(at, (at, at + 1)) for at in words[:MAX_NAMED]})
+    ]
+
+
+def _likeliest(attempt: Attempt) -> Reading:
+    return max(attempt.readings, key=lambda reading: reading.log_prob)
+
+
+def reason(attempt: Attempt, is_confident: bool, guess: bool) -> str | None:
+    """Why there is no answer, if there is none."""
+    if not attempt.readings:
+        return "it found no program for this question"
+    if attempt.result is None or (isinstance(_likeliest(attempt).error, UnreadableError) and not guess):
+        return str(_likeliest(attempt).error)  # the next best reading would be a bluff
+    if not is_confident and not guess:
+        words = unplaced(attempt)
+        sentence = Sentence(attempt.problem.text)
+        known = {sentence.source(c.start, c.end) for c in attempt.problem.entities if c.fidelity == 1}
+        if names := [
+            w
+            for w in words
+            if w not in known and w in (sentence.source(*run) for run in sentence.capitalised())
+        ]:
+            return f"the KB has no entity named {names[0]!r}"
+        return (
+            f"it could not place {', '.join(map(repr, words))}" if words else "it is not sure what is meant"
+        )
+    if attempt.result.is_number and attempt.result.value is None:
+        return NO_VALUES
+    return None

@@ -1,0 +1,29 @@
+"""A question, ready for the programmer: its masks, its features, and the programs that are known to answer it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from metakbqa.envs.grammar import Grammar
+from metakbqa.envs.language.definitions import Program
+from metakbqa.envs.problem import Problem
+from metakbqa.model.features import Describer, Features
+from metakbqa.model.programmer import Trajectory
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    problem: Problem
+    features: Features
+    buffer: tuple[Trajectory, ...] = ()  # its rewarded programs
+    unanswerable: bool = False
+
+
+def tasks_of(describer: Describer, problems: Sequence[Problem]) -> list[Task]:
+    return list(map(Task, problems, describer(problems)))
+
+
+def trajectories(grammar: Grammar, programs: Iterable[Program]) -> tuple[Trajectory, ...]:
+    """Of those programs that a policy may write for the grammar's problem."""
+    return tuple(
+        Trajectory.of(grammar, spelled) for program in programs if (spelled := grammar.spell(program))
+    )
