@@ -67,13 +67,17 @@ class ArrayWriter:
         self.notes: list[str] = []  # for people, and no part of the digest
 
     def add(self, **arrays: Array) -> None:
+        """A name that was added before is extended."""
         for name, array in arrays.items():
             raw = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
-            with (self.folder / f"{name}.bin").open("wb") as file:
+            with (self.folder / f"{name}.bin").open("ab") as file:
                 file.write(raw)
-                file.flush()
-                os.fsync(file.fileno())
-            self.listing[name] = [array.dtype.str, list(array.shape), zlib.crc32(raw)]
+            shape, checksum = list(array.shape), 0
+            if name in self.listing:
+                dtype, before, checksum = self.listing[name]
+                assert dtype == array.dtype.str
+                shape[0] += before[0]
+            self.listing[name] = [array.dtype.str, shape, zlib.crc32(raw, checksum)]
 
 
 @contextmanager
@@ -81,6 +85,9 @@ def write_arrays(path: Path, kind: str, version: int) -> Iterator[ArrayWriter]:
     with atomic_folder(path) as folder:
         writer = ArrayWriter(folder)
         yield writer
+        for name in writer.listing:
+            with (folder / f"{name}.bin").open("ab") as file:
+                os.fsync(file.fileno())
         manifest = {"kind": kind, "version": version, "arrays": writer.listing, "meta": writer.meta}
         (folder / MANIFEST).write_text(
             json.dumps(manifest | {"digest": _digest(manifest), "notes": writer.notes})
@@ -131,6 +138,7 @@ class Strings:
 
     def __init__(self, offsets: Array, blob: Array) -> None:
         self._offsets, self._blob = offsets.data, blob.data
+        self.buffers = offsets, blob
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -153,7 +161,9 @@ class Strings:
 
 def offsets_of(lengths: Array | Sequence[int]) -> Array:
     """Where each row of a ragged array starts, and where the last one ends."""
-    return np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths, dtype=np.int64)])
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    offsets[1:] = lengths
+    return np.cumsum(offsets, out=offsets)
 
 
 def spans(starts: Array, lengths: Array) -> Array:

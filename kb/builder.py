@@ -3,9 +3,8 @@
 Strings wait in Arrow columns, at a few bytes each, where Python objects would take ten times that.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
-from functools import partial
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,53 +15,36 @@ import pyarrow.compute as pc
 from metakbqa.kb.arrays import (
     Array,
     ArrayWriter,
-    Strings,
     among,
     distinct,
-    offsets_of,
     run_starts,
     spans,
     write_arrays,
 )
-from metakbqa.kb.attributes import relation_kind, value_arrays
-from metakbqa.kb.catalog import TableInfo
+from metakbqa.kb.attributes import ValueTable
 from metakbqa.kb.edges import BATCH, Edges, chunked, strings
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.store import KIND, VERSION
 from metakbqa.kb.terms import SUBCLASS
-from metakbqa.kb.text import LITERAL, default_label, search_key
-from metakbqa.kb.values import Kind
+from metakbqa.kb.text import LITERAL, default_label
+from metakbqa.kb.writer import (
+    INDEXED_CHARACTERS,
+    Pairs,
+    both_ways,
+    pack,
+    row_offsets,
+    sorted_pairs,
+    unpack,
+    write_edges,
+    write_ids,
+    write_index,
+    write_names,
+    write_schema,
+    write_types,
+)
 
 _ROLES = ("label", "alias", "name")
 _ID_COLUMNS = ("subject", "object", "instance", "type", "named", "tally subject", "tally object")
-
-# Arrow's own allocator keeps what it frees, where numpy cannot reuse it.
-pa.set_memory_pool(pa.system_memory_pool())
-
-
-def _pack(high: Array, low: Array) -> Array:
-    """Pairs of nodes as single integers that sort as the pairs do."""
-    packed = high.astype(np.int64)
-    packed <<= 32
-    packed |= low
-    return packed
-
-
-def _unpack(packed: Array) -> tuple[Array, Array]:
-    return (packed >> 32).astype(np.int32), packed.astype(np.int32)
-
-
-def _row_offsets(rows: Array, count: int) -> Array:
-    return offsets_of(np.bincount(rows, minlength=count))
-
-
-def _write_strings(out: ArrayWriter, name: str, texts: Any) -> Strings:
-    flat = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
-    _, offsets, blob = flat.buffers()
-    ends: Array = np.frombuffer(offsets, np.int64, len(flat) + 1) if len(flat) else np.zeros(1, np.int64)
-    data = np.frombuffer(blob or b"", np.uint8, ends[-1])
-    out.add(**{f"{name}_offsets": ends, f"{name}s": data})
-    return Strings(ends, data)
 
 
 def _codes(names: Sequence[str], known: dict[str, int]) -> Array:
@@ -81,8 +63,6 @@ class Builder:
         self._fact_relations: list[Array] = []
         self._tallied: dict[str, int] = {}
         self._tally_codes: list[Array] = []  # twice the relation's, plus 1 if there is an object
-        self.tables: list[TableInfo] = []
-        self.declared: list[tuple[str, str, str | Kind]] = []  # a relation, and the types at its two ends
         self._names: list[Any] = []
         self._tags: dict[tuple[str, str], int] = {}
         self._name_tags: list[Array] = []
@@ -130,10 +110,8 @@ class Builder:
         with write_arrays(path, KIND, VERSION) as out:
             ids, nodes = self._number()
             size = len(ids)
-            out.notes, out.meta["literals"] = list(notes), int(pc.sum(pc.starts_with(ids, LITERAL)).as_py())
-            texts = _write_strings(out, "id", ids)
-            out.add(**(values := value_arrays(texts)))
-            kind_of = partial(relation_kind, texts, values, out.meta["literals"])
+            out.notes = list(notes)
+            values = write_ids(out, ids, int(pc.sum(pc.starts_with(ids, LITERAL)).as_py()))
             relations = np.sort(nodes["relation"])
             order = relations.searchsorted(nodes["relation"]).astype(np.int32)
             facts = order[np.concatenate(self._fact_relations)], nodes.pop("subject"), nodes.pop("object")
@@ -145,31 +123,16 @@ class Builder:
             typing = _inherit(
                 nodes.pop("instance"), nodes.pop("type"), facts[1][is_subclass], facts[2][is_subclass]
             )
-            tables = dict(zip((table.name for table in self.tables), nodes["table"].tolist(), strict=True))
-            instances, types = _write_types(out, typing, size, nodes["table"])
-            ends: dict[int, list[int]] = {}
-            kinds: dict[int, Kind] = {}
-            for name, source, target in self.declared:
-                index = int(order[self._relations[name]])
-                ends.setdefault(2 * index, []).append(tables[source])
-                if isinstance(target, Kind):
-                    kinds[index] = target
-                else:
-                    ends.setdefault(2 * index + 1, []).append(tables[target])
-            if self.tables:
-                out.meta["tables"] = [asdict(table) for table in self.tables]
-            del typing
-            linked = _write_edges(out, facts, len(relations), size, (instances, types), kind_of, ends, kinds)
-            linked[instances] = True
-            del facts, instances, types
-            out.add(relations=relations)
+            type_offsets = write_types(out, typing, distinct(typing[1]), size)
+            linked = _write_relations(out, facts, relations, (type_offsets, typing[1]), values)
+            linked[typing[0]] = True
+            del facts, typing, type_offsets, values
             out.meta["entities"] = int(linked[out.meta["literals"] :].sum())
             self._write_names(out, ids, nodes["named"])
 
     def _number(self) -> tuple[Any, dict[str, Array]]:
         """All ids in order, and each column as positions in that order."""
         columns = self._ids | {"relation": [strings(list(self._relations))]}
-        columns["table"] = [strings([table.name for table in self.tables])]
         lengths = [sum(map(len, chunks)) for chunks in columns.values()]
         encoded = chunked([chunk for chunks in columns.values() for chunk in chunks]).dictionary_encode()
         for chunks in columns.values():
@@ -188,9 +151,9 @@ class Builder:
         indices = [order[self._relations[name]] if name in self._relations else -1 for name in self._tallied]
         relations, targets = np.array(indices, np.int32)[codes >> 1], np.full(len(codes), -1, np.int32)
         targets[codes & 1 == 1] = objects
-        rows = np.lexsort((_pack(subjects, targets + 1), relations))
+        rows = np.lexsort((pack(subjects, targets + 1), relations))
         if len(rows := rows[relations[rows] >= 0]):  # a relation without any edge is not in the store
-            out.add(tally_offsets=_row_offsets(relations[rows], len(order)))
+            out.add(tally_offsets=row_offsets(relations[rows], len(order)))
             out.add(tally_sources=subjects[rows], tally_targets=targets[rows])
 
     def _preference(self, tag: tuple[str, bool]) -> tuple[bool, bool, bool, bool, str]:
@@ -231,27 +194,21 @@ class Builder:
             fresh[1:] |= pc.not_equal(texts[1:], texts[:-1]).to_numpy()
             named, rank, texts = named[fresh], rank[fresh], texts.filter(fresh)
         del table
-        _write_strings(out, "name", texts)
-        out.add(node_name_offsets=_row_offsets(named, len(ids)), name_tags=codes[rank])
-        out.meta["languages"] = languages
-
-        keys = [
-            strings([search_key(text) for text in texts[at : at + BATCH].to_pylist()])
-            for at in range(0, len(texts), BATCH)
-        ]
-        del texts
+        write_names(out, named, texts, codes[rank], languages, len(ids))
         unlabelled = np.ones(len(ids), bool)
         unlabelled[named[codes[rank] & 1 == 0]] = False
         unlabelled[by_fact] = True  # `:ada foaf:name "Lady Lovelace"` is still found as Ada
         rest = np.flatnonzero(unlabelled).astype(np.int32)
-        for at in range(0, len(rest), BATCH):
-            batch = ids.take(rest[at : at + BATCH]).to_pylist()
-            keys.append(strings([search_key(default_label(node_id)[:200]) for node_id in batch]))
-        index = pa.table({"key": chunked(keys).combine_chunks(), "node": np.concatenate([named, rest])})
-        keys.clear()
-        index = index.sort_by("key")
-        _write_strings(out, "key", index["key"])
-        out.add(key_nodes=index["node"].to_numpy())
+        defaults = (
+            strings(
+                [
+                    default_label(node_id)[:INDEXED_CHARACTERS]
+                    for node_id in ids.take(rest[at : at + BATCH]).to_pylist()
+                ]
+            )
+            for at in range(0, len(rest), BATCH)
+        )
+        write_index(out, chain([texts], defaults), np.concatenate([named, rest]))
 
 
 def _without_echoes(names: Any, is_alias: Array) -> Any:
@@ -260,75 +217,41 @@ def _without_echoes(names: Any, is_alias: Array) -> Any:
     return pa.concat_tables([labels, aliases.select(names.column_names)])
 
 
-def _inherit(instances: Array, types: Array, children: Array, parents: Array) -> Array:
+def _inherit(instances: Array, types: Array, children: Array, parents: Array) -> Pairs:
     """The distinct (instance, type) pairs, with those that subclass links imply. Cycles are fine."""
-    children, parents = _unpack(distinct(_pack(children, parents)))
-    known = fresh = distinct(_pack(instances, types))
+    children, parents = unpack(distinct(pack(children, parents)))
+    known = fresh = distinct(pack(instances, types))
     while len(fresh) and len(children):
-        instances, types = _unpack(fresh)
+        instances, types = unpack(fresh)
         first = children.searchsorted(types)
         counts = children.searchsorted(types, "right") - first
-        fresh = distinct(_pack(np.repeat(instances, counts), parents[spans(first, counts)]))
+        fresh = distinct(pack(np.repeat(instances, counts), parents[spans(first, counts)]))
         fresh = fresh[~among(fresh, known)]
         known = np.sort(np.concatenate([known, fresh]))
-    return known
+    return unpack(known)
 
 
-def _write_types(out: ArrayWriter, typing: Array, size: int, declared: Array) -> tuple[Array, Array]:
-    instances, types = _unpack(typing)
-    by_type, members = _unpack(np.sort(_pack(types, instances)))
-    listed = distinct(np.concatenate([by_type[run_starts(by_type)], declared]))
-    starts = by_type.searchsorted(listed)
-    out.add(node_types_offsets=_row_offsets(instances, size), node_types=types)
-    out.add(types=listed, members_offsets=np.append(starts, len(members)), members=members)
-    return instances, types
-
-
-def _write_edges(
-    out: ArrayWriter,
-    facts: tuple[Array, Array, Array],
-    count: int,
-    size: int,
-    typing: tuple[Array, Array],
-    kind_of: Callable[[Array], Kind],
-    declared_types: dict[int, list[int]],
-    declared_kinds: dict[int, Kind],
+def _write_relations(
+    out: ArrayWriter, facts: tuple[Array, Array, Array], nodes: Array, typing: Pairs, values: ValueTable
 ) -> Array:
-    """Writes both directions and the schema, and returns a mask of the nodes that have an edge."""
-    relations, subjects, objects = facts
-    order, bounds = np.argsort(relations, kind="stable"), _row_offsets(relations, count)
-    type_offsets = _row_offsets(typing[0], size)
-    sources: list[Array] = []
-    targets, starters, source_types, relation_kinds = [], [], [], []
-    for relation in range(count):
-        rows = order[bounds[relation] : bounds[relation + 1]]
-        for ends in ((subjects[rows], objects[rows]), (objects[rows], subjects[rows])):
-            source, target = _unpack(distinct(_pack(*ends)))
-            nodes = source[run_starts(source)]
-            first = type_offsets[nodes]
-            found = typing[1][spans(first, type_offsets[nodes + 1] - first)]
-            source_types.append(
-                distinct(np.append(found, np.array(declared_types.get(len(sources), []), np.int32)))
-            )
-            starters.append(_pack(nodes, np.array([len(sources)])))
-            sources.append(source)
-            targets.append(target)
-        relation_kinds.append(
-            kind_of(targets[-2]) if len(rows) else declared_kinds.get(relation, Kind.ENTITY)
-        )
-    del order
-    out.add(edge_offsets=offsets_of([len(part) for part in sources]), sources=np.concatenate(sources))
-    out.add(targets=np.concatenate(targets), relation_kinds=np.array(relation_kinds, np.uint8))
-    del sources, targets
-    out.add(
-        source_types_offsets=offsets_of([len(part) for part in source_types]),
-        source_types=np.concatenate(source_types),
-    )
-    pairs = np.concatenate(starters)
-    del starters
-    pairs.sort()
-    nodes, signed = _unpack(pairs)
-    del pairs
-    offsets = _row_offsets(nodes, size)
-    out.add(node_relations_offsets=offsets, node_relations=signed)
-    return np.diff(offsets) > 0
+    """Writes both directions and the schema, and returns a mask of the nodes that have an edge.
+
+    `typing` has where each node's types start, and those types.
+    """
+    (relations, subjects, objects), (offsets, types) = facts, typing
+    source_types, kinds = [], []
+
+    def signed() -> Iterator[Pairs]:
+        order = np.argsort(relations, kind="stable")
+        for rows in np.split(order, row_offsets(relations, len(nodes))[1:-1]):
+            forward = sorted_pairs(subjects[rows], objects[rows])
+            kinds.append(values.relation_kind(forward[1]))
+            for sources, targets in both_ways([forward]):
+                starters = sources[run_starts(sources)]
+                first = offsets[starters]
+                source_types.append(distinct(types[spans(first, offsets[starters + 1] - first)]))
+                yield sources, targets
+
+    linked = write_edges(out, signed(), len(offsets) - 1)
+    write_schema(out, nodes, kinds, source_types)
+    return linked

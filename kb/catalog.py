@@ -42,3 +42,14 @@ def table_info(record: Mapping[str, Any]) -> TableInfo:
     fields = _tuples(record)
     fields["foreign_keys"] = tuple(ForeignKey(**_tuples(key)) for key in record["foreign_keys"])
     return TableInfo(**fields)
+
+
+def described(table: TableInfo) -> list[str]:
+    """A line for the table, and one for each relation between rows."""
+    key = f"key {', '.join(table.key)}{' (inferred)' * table.key_inferred}" if table.key else "no key"
+    label = f"label {', '.join(table.label)}" if table.label else "no label"
+    lines = [f"{table.name}: {table.rows:,} row{'s' * (table.rows != 1)}; {key}; {label}"]
+    for foreign in table.foreign_keys:
+        target = f"{foreign.table}.{', '.join(foreign.targets)}"
+        lines.append(f"  {', '.join(foreign.columns)} -> {target}{' (inferred)' * foreign.inferred}")
+    return lines + [f"  also the relation {table.direct}"] * bool(table.direct)

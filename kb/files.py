@@ -11,7 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -20,6 +20,8 @@ from metakbqa.kb.errors import InputError
 
 MAX_ARCHIVE_DEPTH = 4
 DECODED_BYTES = 64 << 20  # a larger file is streamed, and must be UTF-8
+SQLITE = (".sqlite", ".sqlite3", ".db")
+CORRECTIONS = ("tables.yaml", "tables.yml")
 _UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 log = logging.getLogger("metakbqa")
 
@@ -49,12 +51,19 @@ class Entry:
     where: str
     parts: tuple[str, ...]
     _open: Callable[[], IO[bytes]]
+    path: Path | None = None  # if it lies on the disk as it is, in no archive and not compressed
 
     @property
     def name(self) -> str:
         """In lower case, and without the ending of its compression."""
         name = PurePosixPath(self.parts[-1].lower())
         return name.stem if name.suffix in _UNPACKERS else name.name
+
+    @property
+    def stem(self) -> str:
+        """As it is spelled, and without any of those endings."""
+        name = PurePosixPath(self.parts[-1])
+        return PurePosixPath(name.stem).stem if name.suffix.lower() in _UNPACKERS else name.stem
 
     @property
     def suffix(self) -> str:
@@ -101,7 +110,20 @@ class Entry:
 def file_entry(path: Path) -> Entry:
     if not path.exists() or path.is_dir():
         raise InputError(f"{path}: no such file")
-    return Entry(str(path), (path.name,), lambda: path.open("rb"))
+    plain = path.suffix.lower() not in _UNPACKERS
+    return Entry(str(path), (path.name,), lambda: path.open("rb"), path if plain else None)
+
+
+def write_ahead_log(database: Path) -> Path:
+    """Where SQLite may keep a database's latest changes."""
+    return Path(f"{database.resolve()}-wal")
+
+
+def corrections_beside(source: Path) -> list[Path]:
+    """`shop.tables.yaml`, if it lies beside `shop.sqlite`, `shop.csv.gz` or the folder `shop`."""
+    source = source.absolute()
+    stem = source.name if source.is_dir() else file_entry(source).stem
+    return [path for name in CORRECTIONS if (path := source.parent / f"{stem}.{name}").is_file()]
 
 
 def _hidden(parts: tuple[str, ...]) -> bool:
@@ -157,5 +179,5 @@ def entries(path: Path) -> list[Entry]:
         if file.suffix.lower() == ".zip":
             found += _unpack(file, str(file), parts, 1)
         else:
-            found.append(Entry(str(file), parts or (file.name,), file_entry(file)._open))
+            found.append(replace(file_entry(file), parts=parts or (file.name,)))
     return found

@@ -1,49 +1,30 @@
 """Imports sources of any supported format into one store."""
 
-import logging
 import os
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from metakbqa.kb.builder import Builder
 from metakbqa.kb.edges import Edges, grouped, merged
 from metakbqa.kb.errors import InputError, some
-from metakbqa.kb.files import Entry, entries
+from metakbqa.kb.files import CORRECTIONS, SQLITE, Entry, corrections_beside, entries, file_entry
 from metakbqa.kb.options import ImportOptions
+from metakbqa.kb.readers.columnar import read_parquet
 from metakbqa.kb.readers.delimited import open_triples, read_triples
+from metakbqa.kb.readers.grids import read_delimited, read_workbook
 from metakbqa.kb.readers.letter_case import join_spellings
 from metakbqa.kb.readers.rdf import FORMATS, RdfReader
 from metakbqa.kb.readers.spellings import respell
-from metakbqa.kb.readers.sqlite import SUFFIXES, read_sqlite
+from metakbqa.kb.readers.sqlite import read_sqlite
 from metakbqa.kb.readers.wikidata import is_wikidata, read_wikidata
+from metakbqa.kb.relational.corrections import Corrections, read_corrections
+from metakbqa.kb.relational.frames import Frame
 from metakbqa.kb.relational.mapping import write_tables
+from metakbqa.kb.relational.schema import settled
 from metakbqa.kb.roles import add_graph
-from metakbqa.kb.tables import has_header
+from metakbqa.kb.sources import DELIMITED, GRAPH_NAME, WORKBOOKS, choose, mixed
 
-log = logging.getLogger("metakbqa")
-DELIMITED = (".csv", ".tsv", ".tab", ".txt")
-GRAPH_NAME = re.compile("kb|triples|graph|facts")  # tells a graph from the other .txt and .json files
-
-
-def _holds_questions(entry: Entry) -> bool:
-    return entry.suffix in DELIMITED and has_header(entry, {"question": ("question", "questions")})
-
-
-def _graph_files(source: Path, found: list[Entry], notes: list[str]) -> list[Entry]:
-    """The files to read. In a folder or archive, notes and questions may lie beside the graph."""
-    readable = [entry for entry in found if entry.suffix in (*FORMATS, *DELIMITED)]
-    if len(found) > 1:
-        readable = [e for e in readable if e.suffix not in (".txt", ".json") or GRAPH_NAME.match(e.name)]
-    if not readable:
-        raise InputError(
-            f"{source}: found no KB; the formats are {', '.join([*FORMATS, *DELIMITED])} and CQA's Wikidata"
-        )
-    if not (graphs := [entry for entry in readable if not _holds_questions(entry)]):
-        raise InputError(f"{readable[0].where} holds questions, not triples: it belongs after --data")
-    if others := [entry.parts[-1] for entry in found if entry not in graphs]:
-        notes.append(f"not read as triples: {some(others)}")
-    return graphs
+__all__ = ["DELIMITED", "GRAPH_NAME", "build_from_frames", "build_store", "documents"]
 
 
 def documents(files: Sequence[Entry]) -> list[str]:
@@ -79,18 +60,10 @@ def _read_delimited(
     return graph
 
 
-def build_store(sources: Sequence[Path], out: Path, options: ImportOptions) -> None:
-    builder, rdf = Builder(options.language), RdfReader(options.skip_invalid)
-    files: list[Entry] = []
-    notes: list[str] = []
-    if len(sources) == 1 and sources[0].suffix.lower() in SUFFIXES:
-        write_tables(read_sqlite(sources[0], notes), out, options, notes)
-        return
-    for source in sources:
-        if is_wikidata(found := entries(source)):
-            read_wikidata(source, found, builder)
-        else:
-            files += _graph_files(source, found, notes)
+def _write_graph(
+    builder: Builder, files: Sequence[Entry], out: Path, options: ImportOptions, notes: list[str]
+) -> None:
+    rdf = RdfReader(options.skip_invalid)
     parts = [*_read_delimited([e for e in files if e.suffix in DELIMITED], builder, options, notes).items()]
     files = [entry for entry in files if entry.suffix in FORMATS]
     for entry, document in zip(files, documents(files), strict=True):
@@ -100,5 +73,52 @@ def build_store(sources: Sequence[Path], out: Path, options: ImportOptions) -> N
     add_graph(builder, graph, options)
     notes += [rdf.skipped()] * options.skip_invalid
     builder.write(out, notes)
-    for note in notes:
-        log.info("%s", note)
+
+
+def _corrections(found: Mapping[Path, list[Entry]], options: ImportOptions) -> Corrections:
+    """The chosen file, or else the one beside or inside a source."""
+    if options.corrections:
+        return read_corrections(file_entry(Path(options.corrections)))
+    files = [file_entry(path) for source in found for path in corrections_beside(source)]
+    files += [entry for listed in found.values() for entry in listed if entry.name.endswith(CORRECTIONS)]
+    if len(files) > 1:
+        raise InputError(f"both {files[0].where} and {files[1].where} hold corrections: keep one")
+    return read_corrections(files[0]) if files else Corrections()
+
+
+def _read_tables(files: Sequence[Entry], corrections: Corrections, notes: list[str]) -> list[Frame]:
+    frames = []
+    for entry in files:
+        if entry.suffix in SQLITE:
+            frames += read_sqlite(entry, notes)
+        elif entry.suffix in (*DELIMITED, *WORKBOOKS):
+            read = read_delimited if entry.suffix in DELIMITED else read_workbook
+            frames += read(entry, corrections.headers, notes)
+        else:
+            frames += read_parquet(entry, notes)
+    if not frames:
+        raise InputError("; ".join([f"{files[0].where} holds no table", *notes]))
+    return frames
+
+
+def build_store(sources: Sequence[Path], out: Path, options: ImportOptions) -> None:
+    found, notes = {source: entries(source) for source in sources}, list[str]()
+    wikidata = [source for source, listed in found.items() if is_wikidata(listed)]
+    others = {source: listed for source, listed in found.items() if source not in wikidata}
+    corrections = _corrections(others, options)
+    graphs, tables = choose(others, options.as_tables, corrections.tables, notes)
+    if tables and wikidata:
+        raise mixed(str(wikidata[0]), tables[0].where)
+    if tables:
+        write_tables(
+            settled(_read_tables(tables, corrections, notes), corrections, options, notes), out, notes
+        )
+    else:
+        builder = Builder(options.language)
+        for source in wikidata:
+            read_wikidata(source, found[source], builder)
+        _write_graph(builder, graphs, out, options, notes)
+
+
+def build_from_frames(frames: Sequence[Frame], notes: list[str], out: Path, options: ImportOptions) -> None:
+    write_tables(settled(frames, _corrections({}, options), options, notes), out, notes)

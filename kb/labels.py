@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from metakbqa.kb.arrays import Strings
 from metakbqa.kb.store import MEMO, Store
 from metakbqa.kb.text import search_key
+from metakbqa.kb.values import decimal, literal_id, read_number
 
 SCAN_KEYS = 300_000  # an index up to this size is scanned whole for typos and for last words
 NEARBY_KEYS = 3_000  # a larger one only around the place where the text would sort
@@ -39,7 +40,16 @@ class LabelIndex:
         return tuple(dict.fromkeys(nodes)), False
 
     def named(self, text: str) -> tuple[int, ...]:
-        return self.probe(search_key(text))[0]
+        return (*self._numbers(text), *self.probe(search_key(text))[0])
+
+    def _numbers(self, text: str) -> list[int]:
+        """The index leaves out the numbers of tables, whose ids follow from their values."""
+        if not self.kb.tables or (number := read_number(text := text.strip())) is None:
+            return []
+        exact = decimal(number)
+        plain = str(int(exact)) if exact == exact.to_integral() else f"{exact:f}".rstrip("0")
+        ids = [literal_id(name, form) for name in ("integer", "decimal", "double") for form in (plain, text)]
+        return [node for node in map(self.kb.find, ids) if node >= 0][:1]
 
     def _distinct_keys(self, first: int, last: int) -> list[str]:
         return list(dict.fromkeys(self._keys.texts(max(first, 0), last)))

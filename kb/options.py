@@ -1,5 +1,6 @@
 """The choices that an import offers."""
 
+import os
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,3 +18,5 @@ class ImportOptions:
     decimal: Literal[".", ","] | None = None  # for delimited files whose own cells leave it open
     dates: Literal["dmy", "mdy"] | None = None  # the same
     keep_case: bool = False
+    as_tables: bool = False  # delimited files are tables, even those that look like triples
+    corrections: str | os.PathLike[str] | None = None  # a YAML file, in place of the source's own

@@ -132,11 +132,15 @@ class Store:
         return self.arrays.arrays if self.arrays.version > 1 else attributes.value_arrays(self.ids)
 
     @cached_property
+    def _value_table(self) -> attributes.ValueTable:
+        return attributes.ValueTable(self.ids, self.valued, self.literals)
+
+    @cached_property
     def _relation_kinds(self) -> list[Kind]:
         if self.arrays.version > 1 or not len(self.valued["values"]):
             return [Kind(kind) for kind in self.arrays["relation_kinds"].tolist()]
         return [
-            attributes.relation_kind(self.ids, self.valued, self.literals, self.edges(2 * index)[1])
+            self._value_table.relation_kind(self.edges(2 * index)[1])
             for index in range(len(self.relation_nodes))
         ]
 
@@ -231,9 +235,7 @@ class Store:
 
     def values(self, nodes: Array, as_written: bool = False) -> tuple[Array, Array]:
         """Each node's `Kind`, and its value if that is a number or date: in UTC, or else as written."""
-        return attributes.look_up(
-            self.valued, self.literals, nodes, "written_values" if as_written else "values"
-        )
+        return self._value_table.kinds(nodes), self._value_table.values(nodes, as_written)
 
     @cached_property
     def _units(self) -> tuple[Array, Array]:

@@ -11,6 +11,7 @@ from metakbqa.kb.files import Entry
 
 SEPARATORS = "\t,;|"
 SAMPLE_ROWS, TITLE_ROWS = 200, 20
+VALUE_CELL = re.compile(r"[-+$€£]?\d[\d.,:/ -]*")
 Row = tuple[int, list[str]]
 Columns = Mapping[str, Sequence[str]]  # a column, and what a header may call it
 
@@ -67,12 +68,13 @@ def rows(entry: Entry, separator: str) -> Iterator[Row]:
     return _rows(entry.lines(), separator, entry.where)
 
 
-def _samples(entry: Entry) -> dict[str, list[Row]]:
-    lines, samples = list(islice(entry.lines(), 10 * SAMPLE_ROWS)), dict[str, list[Row]]()
+def samples(entry: Entry) -> dict[str, list[Row]]:
+    """The first rows, as each separator splits them."""
+    lines, found = list(islice(entry.lines(), 10 * SAMPLE_ROWS)), dict[str, list[Row]]()
     for separator in SEPARATORS:
         with suppress(InputError):  # most likely the wrong separator; with the right one, it is raised again
-            samples.setdefault(separator, []).extend(islice(_rows(lines, separator, ""), SAMPLE_ROWS))
-    return samples
+            found.setdefault(separator, []).extend(islice(_rows(lines, separator, ""), SAMPLE_ROWS))
+    return found
 
 
 def _positions(cells: list[str], columns: Columns) -> dict[str, int]:
@@ -88,7 +90,7 @@ def _positions(cells: list[str], columns: Columns) -> dict[str, int]:
 
 def has_header(entry: Entry, columns: Columns) -> bool:
     """Whether the first row with several cells names the columns, and is no row of triples."""
-    for sample in _samples(entry).values():
+    for sample in samples(entry).values():
         cells = next((cells for _, cells in sample[:TITLE_ROWS] if len(cells) > 1), [])
         recurs = len(cells) == 3 and any(row[1:2] == cells[1:2] for _, row in sample if row is not cells)
         if len(_positions(cells, columns)) == len(columns) and not recurs:
@@ -110,13 +112,13 @@ class DelimitedFile:
         bare: Sequence[str],
         other_names: Columns | None = None,
     ) -> None:
-        self.entry, self._needed, samples = entry, needed, _samples(entry)
+        self.entry, self._needed, split = entry, needed, samples(entry)
         wider = {
             name: (*spellings, *(other_names or {}).get(name, ())) for name, spellings in columns.items()
         }
         headers = [
             (separator, line, cells, positions)
-            for separator, sample in samples.items()
+            for separator, sample in split.items()
             for at, (line, cells) in enumerate(sample[:TITLE_ROWS])
             for is_first in [len(cells) == len(bare) and all(len(row) != len(bare) for _, row in sample[:at])]
             if set(needed) <= (positions := _positions(cells, wider if is_first else columns)).keys()
@@ -124,19 +126,19 @@ class DelimitedFile:
         self.separator, self.header_line, self._header, self._positions = (
             max(headers, key=lambda header: len(header[3]))
             if headers
-            else (self._separator(samples, columns, bare), 0, list(bare), _positions(list(bare), columns))
+            else (self._separator(split, columns, bare), 0, list(bare), _positions(list(bare), columns))
         )
         self.unread = [
             name for at, name in enumerate(self._header) if name and at not in self._positions.values()
         ]
 
-    def _separator(self, samples: Mapping[str, list[Row]], columns: Columns, bare: Sequence[str]) -> str:
+    def _separator(self, split: Mapping[str, list[Row]], columns: Columns, bare: Sequence[str]) -> str:
         where = self.entry.where
-        for line, cells in (sample[0] for sample in samples.values() if sample):
+        for line, cells in (sample[0] for sample in split.values() if sample):
             if len(named := _positions(cells, columns)) >= min(2, len(cells)):
                 lacking = next(column for column in self._needed if column not in named)
                 raise InputError(f"{where}:{line}: the header has no column named {lacking}")
-        fits = {mark: sum(len(row[1]) == len(bare) for row in sample) for mark, sample in samples.items()}
+        fits = {mark: sum(len(row[1]) == len(bare) for row in sample) for mark, sample in split.items()}
         best = [mark for mark, fit in fits.items() if fit == max(fits.values())]
         if not fits[best[0]]:
             next(rows(self.entry, ","), None)  # a wrong quote is the better explanation
@@ -144,7 +146,7 @@ class DelimitedFile:
                 f"{where}: found neither a header with {', '.join(self._needed)} "
                 f"nor rows of {len(bare)} cells ({', '.join(bare)})"
             )
-        best = [m for m in best if not any(cell[:1] == '"' for _, row in samples[m] for cell in row)] or best
+        best = [m for m in best if not any(cell[:1] == '"' for _, row in split[m] for cell in row)] or best
         if len(best) > 1 and best[0] != "\t":  # text holds commas and bars, but hardly ever tabs
             raise InputError(f"{where}: the separator could be {best[0]!r} or {best[1]!r}: add a header row")
         return best[0]

@@ -63,6 +63,11 @@ class Date(NamedTuple):
     zoned: bool
 
 
+def literal_id(datatype: str, text: str) -> str:
+    """For a datatype of XML Schema."""
+    return f"{LITERAL}{XSD}{datatype}{LITERAL}{text}"
+
+
 def is_missing(text: str) -> bool:
     return text.strip().lower() in MISSING
 

@@ -155,8 +155,7 @@ def test_a_quoted_cell_may_span_lines(write):
 @pytest.mark.parametrize(
     ("content", "doubt"),
     [
-        ("name,country,population\nLima,Peru,97\nCusco,Peru,4\nQuito,Ecuador,20\n", "header of a table"),
-        ("Name,Country,Size\nLima,Peru,97\n", "header of a table"),
+        ("fruit,colour,taste\napple,red,sweet\nlemon,yellow,sour\n", "header of a table.*--as-tables"),
         ("Lima,Peru,97\nCusco,Peru,4\nQuito,Ecuador,20\n", "as a table does"),
         ("Lima,Peru,capital of\nQuito,Ecuador,capital of\n", "third column looks like the relations"),
         ("knows,ann,bob\nknows,bob,cy\nknows,cy,ann\n", "first column looks like the relations"),

@@ -1,15 +1,18 @@
-"""Reads triples from delimited text, and refuses three columns that look like something else."""
+"""Reads triples from delimited text, and tells them from an ordinary table."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from enum import Enum, auto
 from itertools import chain, islice
 
 from metakbqa.kb.edges import Triple
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import Entry
-from metakbqa.kb.tables import DelimitedFile
-from metakbqa.kb.text import LITERAL
+from metakbqa.kb.readers.grids import has_names, header_place, recurring, separator_of
+from metakbqa.kb.tables import VALUE_CELL, DelimitedFile, rows
+from metakbqa.kb.text import LITERAL, in_words
 
 COLUMNS = {
     "subject": ("subject", "head", "source"),
@@ -23,7 +26,14 @@ _OTHER_NAMES = {
     "object": ("o", "t", "obj", "to", "dst", "end", "value", "entity2", "node2"),
 }
 JUDGED_ROWS = 2_000
-_VALUE = re.compile(r"[-+$€£]?\d[\d.,:/ -]*")
+_TRIPLE_WORDS = {"subject", "relation", "predicate", "object"}
+_COLUMN_WORDS = {"id", "name", "title", "date", "code"}
+
+
+class Reading(Enum):
+    TRIPLES = auto()
+    TABLE = auto()
+    EITHER = auto()  # a table among tables, and else triples, or a message that names the doubt
 
 
 def open_triples(entry: Entry) -> DelimitedFile:
@@ -31,7 +41,7 @@ def open_triples(entry: Entry) -> DelimitedFile:
 
 
 def _shape(cell: str) -> str:
-    if _VALUE.fullmatch(cell):
+    if VALUE_CELL.fullmatch(cell):
         return "value"
     # Predicates are written in lower case, or as one token that is no plain word: IsA, P31, ex:knows.
     return (
@@ -67,6 +77,44 @@ def _doubt(rows: list[Triple]) -> str | None:
     return None
 
 
+def _tells_header(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
+    """Whether a first row of three cells is rather a header than a triple that happens to be unique."""
+    relations = [cells[1] for cells in body]
+    if (
+        _COLUMN_WORDS & {word for cell in header[::2] for word in in_words(cell).split()}
+        and header[0] != header[2]
+    ):
+        return True
+    return (
+        _share(relations, "predicate") <= 0.5
+        or _shape(header[1]) != "predicate"
+        or any(_share([cells[at] for cells in body], _shape(header[at])) < 0.1 for at in (0, 2))
+    )
+
+
+def reading_of(entry: Entry) -> Reading:
+    separator, sample = separator_of(entry)
+    first, *below = sample[header_place(sample) :] or [(0, list[str]())]
+    header = first[1]
+    with suppress(InputError):
+        file = open_triples(entry)
+        if file.header_line:
+            return Reading.TRIPLES
+        split = [cells for _, cells in islice(rows(entry, file.separator), JUDGED_ROWS)]
+        whole = [(cells[0], cells[1], cells[2]) for cells in split if len(cells) == 3 and all(cells)]
+        fits = len(header) <= 3 if file.separator == separator else len(split[0]) == 3
+        if whole and fits and 2 * len(whole) >= len(split):
+            doubt = _doubt(whole)
+            if not has_names(header, below) or recurring(header, below):
+                return Reading.EITHER if doubt else Reading.TRIPLES
+            is_headed = list(whole[0]) == header and whole[1:] and _tells_header(whole[0], whole[1:])
+            if not (is_headed and (doubt or len(whole) < len(split))):
+                return Reading.EITHER
+    # Such a header was most likely meant for triples, and their reader says what it lacks.
+    is_near = len(header) <= 3 and len(_TRIPLE_WORDS & {cell.casefold() for cell in header}) > 1
+    return Reading.EITHER if is_near or not below else Reading.TABLE
+
+
 def read_triples(table: DelimitedFile) -> Iterator[Triple]:
     where = table.entry.where
 
@@ -81,6 +129,7 @@ def read_triples(table: DelimitedFile) -> Iterator[Triple]:
     if first and not table.header_line and (doubt := _doubt(first)):
         raise InputError(
             f"{where} may not hold triples: {doubt}. If it does, put a header above it that names its "
-            "columns subject, relation and object"
+            "columns subject, relation and object; "
+            "if it is a table with a header, use `kb import --as-tables`"
         )
     yield from chain(first, rest)

@@ -8,7 +8,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from metakbqa.kb.arrays import Array
 from metakbqa.kb.edges import Edges, chunked, merged, replace, strings, subjects_of
+from metakbqa.kb.kernels import mask_of
 
 _WORDS = re.compile(r"(?=.*[^\W\d_]{3})[^\d:/]+", re.DOTALL)  # unlike the codes "Co" and "CO", or an IRI
 _THING = ""  # the role of subjects, and of the objects of a relation that mostly leads to subjects
@@ -40,11 +42,23 @@ def _join_relations(graph: dict[str, Edges]) -> dict[str, str]:
     return names
 
 
-def _with_twins(graph: Mapping[str, Edges]) -> Any:
-    cells = pc.unique(chunked([chunk for edges in graph.values() for end in edges for chunk in end.chunks]))
+def _has_twin(cells: Any) -> Any:
     lowered = _keys(cells)
     counts = pa.Table.from_struct_array(pc.value_counts(lowered))
-    return cells.filter(pc.is_in(lowered, counts["values"].filter(pc.greater(counts["counts"], 1))))
+    return pc.is_in(lowered, counts["values"].filter(pc.greater(counts["counts"], 1)))
+
+
+def _with_twins(graph: Mapping[str, Edges]) -> Any:
+    cells = pc.unique(chunked([chunk for edges in graph.values() for end in edges for chunk in end.chunks]))
+    return cells.filter(_has_twin(cells))
+
+
+def commonest_spellings(cells: Any, uses: Array) -> dict[str, str]:
+    """For a column's distinct cells and how often each occurs: those to replace, and by what."""
+    twinned = _has_twin(cells)
+    counts = dict(zip(cells.filter(twinned).to_pylist(), uses[mask_of(twinned)].tolist(), strict=True))
+    groups = [(twins, _commonest(twins, counts)) for twins in _twins(counts) if _WORDS.fullmatch(twins[0])]
+    return {twin: best for twins, best in groups for twin in twins if twin != best}
 
 
 def _contradicting(graph: Mapping[str, Edges], cells: Any) -> set[str]:

@@ -6,7 +6,7 @@ read `1.234`. What they leave open keeps its text, and a program that ranks it g
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow.compute as pc
 
@@ -26,6 +26,8 @@ _TIME = r"(?:(?:T|,? )(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:\.\d+)?)?) ?(?P<ha
 _DATED = (
     r"(?i)^(?:\d{1,4}[-/.]\d\d?[-/.]\d|(?:\d\d?\D{1,4})?(?:" + "|".join(m[:3] for m in _MONTHS) + r").*\d{4})"
 )
+# Cells that no convention respells or rules out. A column may have millions, which Python need not see.
+_CLEAN = r"^(?:-?\d+|\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?)$"
 _PLAIN_DAYS = (
     rf"{_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
     rf"{_ORDINAL}[- /]{_MONTH}[-, /]+{_YEAR}",
@@ -75,7 +77,10 @@ _DATES = {"dmy": _dates("day", "month"), "mdy": _dates("month", "day")}
 def _cells_like(pattern: str, objects: Any) -> list[str]:
     """The distinct cells that match, if most of the relation's do."""
     matching = pc.match_substring_regex(objects, pattern)
-    if not pc.any(matching).as_py():
+    if (
+        not pc.any(matching).as_py()
+        or pc.all(pc.match_substring_regex(objects.filter(matching), _CLEAN)).as_py()
+    ):
         return []
     cells, others = (pc.unique(objects.filter(mask)) for mask in (matching, pc.invert(matching)))
     plain = sum(is_missing(cell) or bool(re.fullmatch(DATE, cell)) for cell in others[:1000].to_pylist())
@@ -120,28 +125,35 @@ def _respellings(
     return respelled, unsettled
 
 
-def respellings(
-    columns: Mapping[str, Any], options: ImportOptions
-) -> tuple[list[tuple[str, dict[str, str]]], dict[str, list[str]]]:
-    """The columns with cells to respell, and the cells of those whose decimal mark is left open."""
-    numbers, unsettled = _respellings(columns, _NUMERIC, _NUMBERS, options.decimal)
-    dates, _ = _respellings(columns, _DATED, _DATES, options.dates)
-    return [
-        (name, changed) for kind in (numbers, dates) for name, changed in kind.items() if changed
-    ], unsettled
+class Respellings(NamedTuple):
+    changes: list[tuple[str, dict[str, str]]]  # a column, and the clean spelling of its cells
+    open_numbers: dict[str, list[str]]  # the cells of the columns that two conventions read differently
+    open_dates: dict[str, list[str]]
+
+
+def respellings(columns: Mapping[str, Any], options: ImportOptions) -> Respellings:
+    numbers, open_numbers = _respellings(columns, _NUMERIC, _NUMBERS, options.decimal)
+    dates, open_dates = _respellings(columns, _DATED, _DATES, options.dates)
+    changes = [(name, changed) for kind in (numbers, dates) for name, changed in kind.items() if changed]
+    return Respellings(changes, open_numbers, open_dates)
+
+
+def refuse_thousands(open_numbers: Mapping[str, list[str]], where: str, separator: str) -> None:
+    """Such cells would be read as decimals, silently and perhaps wrongly."""
+    for name, cells in open_numbers.items():
+        if (cell := next((c for c in cells if "." in c), None)) and _may_be_thousands(cells, separator):
+            raise InputError(
+                f"{where}: the {name!r} value {cell!r} is ambiguous, since the point may mark decimals or "
+                "thousands: say which mark is the decimal one with `kb import --decimal .` or `--decimal ,`"
+            )
 
 
 def respell(
     graph: dict[str, Edges], where: str, separator: str, options: ImportOptions
 ) -> list[tuple[str, str]]:
     """Changes one file's relations in place. Returns each clean spelling with the one that it replaced."""
-    changes, unsettled = respellings({name: edges.objects for name, edges in graph.items()}, options)
-    for name, cells in unsettled.items():
-        if (cell := next((c for c in cells if "." in c), None)) and _may_be_thousands(cells, separator):
-            raise InputError(
-                f"{where}: the {name!r} value {cell!r} is ambiguous, since the point may mark decimals or "
-                "thousands: say which mark is the decimal one with `kb import --decimal .` or `--decimal ,`"
-            )
+    changes, open_numbers, _ = respellings({name: edges.objects for name, edges in graph.items()}, options)
+    refuse_thousands(open_numbers, where, separator)
     subjects = subjects_of(graph)
     replaced: list[tuple[str, str]] = []
     for name, changed in changes:

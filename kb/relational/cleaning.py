@@ -1,30 +1,84 @@
-"""Respells the numbers and dates that tables hold as text."""
+"""Reads the numbers, dates and gaps that tables hold as text, and joins spellings of one word."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from metakbqa.kb import edges
 from metakbqa.kb.errors import some
+from metakbqa.kb.kernels import mask_of, matches
 from metakbqa.kb.options import ImportOptions
-from metakbqa.kb.readers.spellings import respellings
-from metakbqa.kb.relational.cells import Datatype, recoded, text_datatypes
+from metakbqa.kb.readers.letter_case import commonest_spellings
+from metakbqa.kb.readers.spellings import refuse_thousands, respellings
+from metakbqa.kb.relational.cells import (
+    Coded,
+    number_datatypes,
+    plain_numbers,
+    recoded,
+    text_datatypes,
+)
 from metakbqa.kb.relational.frames import Frame
+from metakbqa.kb.values import DAY, MISSING
+
+# A leading zero or plus makes a code or a telephone number, and so does a letter in `12E4`.
+_NUMBER = r"^-?(0|[1-9]\d*|(0|[1-9]\d*)?\.\d+|\d(\.\d+)?[eE][-+]\d{1,3}|\d\.\d+[eE]\d{1,3})$"
+_NULLS = ("NULL", "\\N")  # as databases export it. In a column of words, NA may be Namibia.
 
 
-def respelled(frame: Frame, keys: set[str], options: ImportOptions, notes: list[str]) -> Frame:
+def _replaced(column: Coded, changed: dict[str, str]) -> Coded:
+    texts = edges.replace(column.texts, changed)
+    return recoded(column, texts, np.where(column.numeric, column.datatypes, text_datatypes(texts)))
+
+
+def _typed(column: Coded) -> tuple[Coded, list[str]]:
+    """Numbers if all its cells are, and the marks that were read as no value."""
+    texts, datatypes = column.texts, column.datatypes
+    gaps = mask_of(pc.is_in(pc.utf8_lower(texts), edges.strings(sorted(MISSING))))
+    if gaps.all() or not (matches(texts, _NUMBER) | column.numeric | gaps).all():
+        if gaps.all() or not (matches(texts, f"^(?:{DAY})$") | gaps).all():
+            gaps = mask_of(pc.is_in(texts, edges.strings(_NULLS)))
+    else:
+        datatypes = number_datatypes(texts := plain_numbers(texts))
+    return recoded(column, pc.if_else(gaps, None, texts), datatypes), column.texts.filter(gaps).to_pylist()
+
+
+def respelled(frame: Frame, keys: Collection[str], options: ImportOptions, notes: list[str]) -> Frame:
     """Keys keep their spelling, which other tables repeat."""
-    texts = {
-        name: column.texts.filter(column.datatypes == Datatype.string)
-        for name, column in frame.columns.items()
-        if name not in keys
-    }
-    changes, _ = respellings(texts, options)
-    columns = dict(frame.columns)
-    for name, changed in changes:
-        column = columns[name]
-        clean = edges.replace(column.texts, changed)
-        datatypes = np.where(column.datatypes == Datatype.string, text_datatypes(clean), column.datatypes)
-        columns[name] = recoded(column, clean, datatypes)
+    columns, free = dict(frame.columns), [name for name in frame.columns if name not in frame.verbatim]
+    texts = {name: columns[name].texts.filter(~columns[name].numeric) for name in free if name not in keys}
+    found = respellings(texts, options)
+    if frame.separator:
+        refuse_thousands(found.open_numbers, frame.where, frame.separator)
+    for name, changed in found.changes:
+        columns[name] = _replaced(columns[name], changed)
         notes.append(f"{frame.name}.{name}: read {some([f'{a!r} as {b}' for a, b in changed.items()], 1)}")
+    for name in free if frame.separator else ():
+        columns[name], gaps = _typed(columns[name])
+        if gaps:
+            notes.append(f"{frame.name}.{name}: read {some(list(map(repr, gaps)))} as no value")
+    for unsettled, doubt, flag in (
+        (found.open_numbers, "the comma may mark decimals or thousands", "--decimal"),
+        (found.open_dates, "the day or the month may come first", "--dates"),
+    ):
+        for name, cells in unsettled.items():
+            if cell := next((cell for cell in cells if flag == "--dates" or "," in cell), None):
+                notes.append(
+                    f"{frame.name}.{name} stays text: in {cell!r} {doubt}; `kb import {flag}` says which"
+                )
+    return replace(frame, columns=columns)
+
+
+def with_one_spelling(frame: Frame, keys: Collection[str], notes: list[str]) -> Frame:
+    """`Peru` and `peru` in one column become one value, but not in keys and labels, which tell rows apart."""
+    columns = dict(frame.columns)
+    for name, column in frame.columns.items():
+        if name not in {*keys, *(frame.label or ()), *frame.verbatim} and not column.numeric.all():
+            uses = np.bincount(column.codes + 1)[1:]
+            if changed := commonest_spellings(column.texts, uses):
+                columns[name] = _replaced(column, changed)
+                notes.append(
+                    f"{frame.name}.{name}: read {some([f'{a!r} as {b!r}' for a, b in changed.items()], 3)}"
+                )
     return replace(frame, columns=columns)

@@ -1,27 +1,26 @@
 """Which rows a foreign key's values lead to."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
 from metakbqa.kb.arrays import Array, offsets_of, spans
-from metakbqa.kb.relational.cells import NUMERIC, Coded, places, through
-
-
-def _as_numbers(texts: Any) -> Any:
-    """As a cast spells them: 007 and 7.0 are 7."""
-    plain = pc.replace_substring_regex(texts, r"^\+?(-?)0*(\d+(\.\d*)?)$", r"\1\2")
-    return pc.replace_substring_regex(plain, r"^(-?\d+)(?:(\.\d*[1-9])0*|\.0*)$", r"\1\2")
+from metakbqa.kb.kernels import places
+from metakbqa.kb.relational.cells import Coded, plain_numbers, through
+from metakbqa.kb.writer import Pairs
 
 
 def translation(column: Coded, target: Coded) -> Array:
-    """For each of the column's values, its code in the target, or -1."""
+    """For each of the column's values, its code in the target, or -1.
+
+    Without an equal, a value matches after a cast if the types differ, or else in another letter case.
+    """
     found = places(pc.index_in(column.texts, target.texts)).copy()
     lost = np.flatnonzero(found < 0)
-    if len(lost) and np.isin(column.datatypes, NUMERIC).all() != np.isin(target.datatypes, NUMERIC).all():
-        found[lost] = places(pc.index_in(_as_numbers(column.texts.take(lost)), _as_numbers(target.texts)))
+    if len(lost) and not (column.numeric[lost].all() and target.numeric.all()):
+        loosened = plain_numbers if column.numeric.any() or target.numeric.any() else pc.utf8_lower
+        found[lost] = places(pc.index_in(loosened(column.texts.take(lost)), loosened(target.texts)))
     return found
 
 
@@ -34,15 +33,26 @@ def combined(columns: Sequence[Array]) -> Array:
     return codes
 
 
-def join(columns: Sequence[Coded], targets: Sequence[Coded]) -> tuple[Array, Array]:
+def equal_codes(own: Array, other: Array) -> Pairs:
+    """The pairs of a place in each array with the same code other than -1, in the order of the first."""
+    filled = np.flatnonzero(other >= 0)
+    counts = np.bincount(other[filled], minlength=own.max(initial=0) + 1)
+    if counts.max() <= 1:
+        place = np.full(len(counts), -1, np.int32)
+        place[other[filled]] = filled
+        found = through(place, own)
+        rows = np.flatnonzero(found >= 0)
+        return rows, found if len(rows) == len(found) else found[rows]
+    rows, ordered = np.flatnonzero(own >= 0), filled[np.argsort(other[filled], kind="stable")]
+    wanted = own[rows]
+    return rows.repeat(counts[wanted]), ordered[spans(offsets_of(counts)[wanted], counts[wanted])]
+
+
+def join(columns: Sequence[Coded], targets: Sequence[Coded]) -> Pairs:
     """The pairs of a row and a target row with equal values, in the order of the rows."""
     both = [
         np.concatenate([through(translation(column, target), column.codes), target.codes])
         for column, target in zip(columns, targets, strict=True)
     ]
     own, other = np.split(combined(both), [len(columns[0].codes)])
-    rows, filled = np.flatnonzero(own >= 0), np.flatnonzero(other >= 0)
-    ordered = filled[np.argsort(other[filled], kind="stable")]
-    counts = np.bincount(other[filled], minlength=own.max(initial=0) + 1)
-    wanted = own[rows]
-    return rows.repeat(counts[wanted]), ordered[spans(offsets_of(counts)[wanted], counts[wanted])]
+    return equal_codes(own, other)

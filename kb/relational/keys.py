@@ -3,14 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from metakbqa.kb.arrays import distinct
-from metakbqa.kb.relational.frames import Frame, Reference
-from metakbqa.kb.relational.joins import combined, translation
-from metakbqa.kb.relational.naming import abbreviates, stem, words
-
-_KEY_WORDS = ("id", "code", "key", "no", "num", "number")
+from metakbqa.kb.relational.frames import Frame
+from metakbqa.kb.relational.joins import combined
+from metakbqa.kb.relational.naming import affinity, is_id, subject, terms
 
 
 def identifies(frame: Frame, key: Sequence[str]) -> bool:
@@ -18,39 +14,41 @@ def identifies(frame: Frame, key: Sequence[str]) -> bool:
     columns = [frame.columns[name] for name in key]
     if any(column.filled < frame.rows for column in columns):
         return False
-    if any(column.is_unique for column in columns):
-        return True
+    if len(columns) == 1 or any(column.is_unique for column in columns):
+        return any(column.is_unique for column in columns)
     return len(distinct(combined([column.codes for column in columns]))) == frame.rows
 
 
-def _is_own_id(frame: Frame, name: str) -> bool:
-    prefixes = [stem(name).removesuffix(word) for word in _KEY_WORDS if stem(name).endswith(word)]
-    return any(not prefix or abbreviates(prefix, stem(frame.name)) for prefix in prefixes)
+def _claim(frame: Frame, name: str) -> tuple[float, bool, int]:
+    """How surely the column is the table's own id, rather than a copy of another table's."""
+    is_first = name == next(iter(frame.columns))
+    fit = affinity(subject(name), frame.name) if subject(name) else 1 if terms(name) == ("id",) else 0.9
+    return fit + 0.15 * is_first, is_first, frame.rows
 
 
-def with_key(frame: Frame, notes: list[str]) -> Frame:
+def _own_id(frame: Frame, frames: Mapping[str, Frame]) -> str | None:
+    """A unique column such as `id` or `customer_no`, unless another table has a better claim to it."""
+    ids = []
+    for name in frame.columns:
+        if is_id(name) and name not in frame.linked and _claim(frame, name)[0] and identifies(frame, [name]):
+            rivals = [
+                (_claim(other, twin), other is frame)
+                for other in frames.values()
+                for twin in other.columns
+                if subject(name) and terms(twin) == terms(name) and identifies(other, [twin])
+            ]
+            if max(rivals, key=lambda rival: rival[0], default=(0, True))[1]:
+                ids.append(name)
+    return max(ids, key=lambda name: _claim(frame, name), default=None)
+
+
+def with_key(frame: Frame, frames: Mapping[str, Frame], notes: list[str]) -> Frame:
     if frame.key is None:
-        key = [name for name in frame.columns if _is_own_id(frame, name) and identifies(frame, [name])][:1]
-        return replace(frame, key=tuple(key), key_inferred=bool(key))
+        own = _own_id(frame, frames)
+        return replace(frame, key=(own,) if own else (), key_inferred=bool(own))
     if frame.key and not identifies(frame, frame.key):
         notes.append(
             f"{frame.name}: rows are numbered, since the key {', '.join(frame.key)} has gaps or repeats"
         )
         return replace(frame, key=())
     return frame
-
-
-def with_references(frame: Frame, frames: Mapping[str, Frame]) -> Frame:
-    declared = {name for reference in frame.references for name in reference.columns}
-    found = []
-    for name, column in frame.columns.items():
-        for other in frames.values() if name not in declared and column.filled else ():
-            if other is frame or not other.key or len(other.key) > 1:
-                continue
-            key, table = stem(other.key[0]), stem(other.name)
-            own = _is_own_id(other, other.key[0]) and key not in _KEY_WORDS and len(words(name)) > 1
-            named = (stem(name) == table + key or (own and stem(name) == key)) and not _is_own_id(frame, name)
-            if named and np.mean(translation(column, other.columns[other.key[0]]) >= 0) >= 0.9:
-                found.append(Reference((name,), other.name, other.key, inferred=True))
-                break
-    return replace(frame, references=(*frame.references, *found))

@@ -71,7 +71,7 @@ def _add_kb_commands(commands: Any) -> None:
         required=True, metavar="COMMAND"
     )
     sub = command(
-        kb, "import", "turn RDF, CSV, TSV, MetaQA's kb.txt or CQA's Wikidata into a store", "--overwrite"
+        kb, "import", "turn RDF, triples, CQA's Wikidata, SQLite or other tables into a store", "--overwrite"
     )
     sub.add_argument("sources", nargs="+", type=Path, metavar="SOURCE", help="files, folders or zip archives")
     sub.add_argument("--out", required=True, type=Path, metavar="DIR", help="the store's folder")
@@ -96,6 +96,12 @@ def _add_kb_commands(commands: Any) -> None:
     sub.add_argument("--dates", choices=["dmy", "mdy"], help="the order in dates such as 01/02/2024")
     sub.add_argument(
         "--keep-case", action="store_true", help="keep cells apart that differ only in letter case"
+    )
+    sub.add_argument(
+        "--as-tables", action="store_true", help="read CSV as tables, even if it looks like triples"
+    )
+    sub.add_argument(
+        "--corrections", type=Path, metavar="FILE", help="YAML that corrects tables' keys and labels"
     )
     export = command(kb, "export", "write a KB as RDF that imports to the same store", "--kb", "--overwrite")
     export.add_argument(

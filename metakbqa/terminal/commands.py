@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from metakbqa.display import json_line, printable, summary
 from metakbqa.envs.executor import to_sparql, value
 from metakbqa.kb.atomic import atomic_file
+from metakbqa.kb.catalog import described
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import file_entry, is_taken
 from metakbqa.kb.opening import BUILT_IN, import_kb, open_kb
@@ -127,6 +128,8 @@ def repl(arguments: Namespace) -> int:
 def _describe(kb: Store) -> None:
     for name, count in kb.summary().items():
         show(f"{name:<10}{count:>16,}")
+    for line in (line for table in kb.tables for line in described(table)):
+        show(printable(line))
 
 
 def kb_import(arguments: Namespace) -> None:
@@ -147,6 +150,8 @@ def kb_import(arguments: Namespace) -> None:
         arguments.decimal,
         arguments.dates,
         arguments.keep_case,
+        arguments.as_tables,
+        arguments.corrections,
     )
     _describe(import_kb(arguments.sources, arguments.out, options, arguments.overwrite))
 
@@ -162,7 +167,8 @@ def kb_info(arguments: Namespace) -> None:
     kb = open_kb(arguments.store or arguments.kb)
     kb.arrays.verify()
     if arguments.json:
-        show(json_line(kb.summary() | {"fingerprint": kb.fingerprint, "notes": kb.arrays.notes}))
+        facts = {"fingerprint": kb.fingerprint, "notes": kb.arrays.notes}
+        show(json_line(kb.summary() | facts | {"tables": kb.arrays.meta.get("tables", [])}))
         return
     _describe(kb)
     relations = {node: len(kb.edges(2 * index)[0]) for index, node in enumerate(kb.relation_nodes)}
