@@ -258,6 +258,9 @@ def test_every_format_gives_the_same_store(write, database, tmp_path):
         lambda text: text.replace(",", " | ").replace("\n", "\r\n").encode("cp1252"),
         lambda text: "Cities of South America\n\n" + text,
         lambda text: "Cities,,,,\nAs of,2024,,,\n,,,,\n" + text.replace("\n", "\n,,,,\n"),
+        lambda text: "Place,,Size,,\n" + text.replace("Lima", ",,people,km²,\nLima"),
+        lambda text: text + "Total,,22505399,4578.4,\n\nFrom the last census\n",
+        lambda text: text.replace("2672.3", "2.6723E+03").replace("1521", "1521.0"),
         lambda text: "sep=;\n" + text.replace(",", ";"),
         lambda text: "".join(f",{line},\n" for line in text.splitlines()),
         lambda text: text.replace("Cusco", text.splitlines()[0] + "\nCusco"),
@@ -269,6 +272,15 @@ def test_every_format_gives_the_same_store(write, database, tmp_path):
 def test_a_table_as_people_save_it(write, change):
     saved, clean = write("saved/cities.csv", change(CITIES)), write("cities.csv", CITIES)
     assert open_kb(saved).fingerprint == open_kb(clean).fingerprint
+
+
+def test_the_rows_around_a_table_are_listed_unless_its_header_is_given(write):
+    path = write("oil.csv", "Oil firms\nfirm,wells\nShell,5\nEni,tbd\nBP,4\nTotal,7\n")
+    kb = open_kb(path)
+    assert "not read as rows: line 1 ('Oil firms'), line 6 ('Total 7')" in notes(kb)
+    assert "oil.wells has text among its numbers, such as 'tbd'" in notes(kb)
+    write("oil.tables.yaml", "tables: {oil: {header: 2}}")
+    assert cells(open_kb(path), "oil.firm") == ["Shell", "Eni", "BP", "Total"]
 
 
 def test_cells_of_text_files(write):
@@ -370,6 +382,7 @@ def test_typed_columns(tmp_path):
         ('name,place\nAnn,"Lima, Peru"\n', 2),
         ("name;home\nLee, Ann;Lima, Peru\nRoe, Bob;Quito, Ecuador\n", 2),
         ("name\nAnn\nBob\n", 1),
+        ("name,country,population\n", 3),
         ("Lima,capital of,Peru\nQuito,capital of,Ecuador\n", 0),
         ("subject,relation,object,weight\nann,knows,bob,1\n", 0),
         ("ann,knows,bob\n", 0),

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from metakbqa.kb.edges import Triple
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import Entry
-from metakbqa.kb.readers.grids import has_names, header_place, recurring, separator_of
+from metakbqa.kb.readers.layout import has_names, header_place, recurring, separator_of
 from metakbqa.kb.tables import VALUE_CELL, DelimitedFile, rows
 from metakbqa.kb.text import LITERAL, in_words
 
@@ -96,6 +96,8 @@ def reading_of(entry: Entry) -> Reading:
     separator, sample = separator_of(entry)
     first, *below = sample[header_place(sample) :] or [(0, list[str]())]
     header = first[1]
+    if len(sample) == 1 and len(header) == 3:  # a lone triple, or a table without rows
+        return Reading.TABLE if header[0].lower() in _COLUMN_WORDS else Reading.EITHER
     with suppress(InputError):
         file = open_triples(entry)
         if file.header_line:
@@ -112,7 +114,7 @@ def reading_of(entry: Entry) -> Reading:
                 return Reading.EITHER
     # Such a header was most likely meant for triples, and their reader says what it lacks.
     is_near = len(header) <= 3 and len(_TRIPLE_WORDS & {cell.casefold() for cell in header}) > 1
-    return Reading.EITHER if is_near or not below else Reading.TABLE
+    return Reading.EITHER if is_near or (not below and len(header) < 2) else Reading.TABLE
 
 
 def read_triples(table: DelimitedFile) -> Iterator[Triple]:

@@ -1,96 +1,60 @@
-"""Reads tables as people lay them out, in text and in spreadsheets: perhaps a title, then a header."""
+"""Reads the tables of delimited text and of spreadsheets."""
 
 import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from metakbqa.kb.errors import InputError, some
 from metakbqa.kb.files import Entry
+from metakbqa.kb.readers.layout import (
+    Line,
+    filled,
+    has_names,
+    has_units,
+    header_place,
+    recurring,
+    separator_of,
+    without_footer,
+)
 from metakbqa.kb.relational.cells import collected, native
 from metakbqa.kb.relational.frames import Frame, column_names
-from metakbqa.kb.tables import SAMPLE_ROWS, TITLE_ROWS, VALUE_CELL, rows, samples
+from metakbqa.kb.tables import SAMPLE_ROWS, rows
 
 Headers = Mapping[str, int]  # the line of a table's header where the user gave it, or 0 for none
-Line = tuple[int, list[Any]]  # a row's number, and its cells less the empty last ones
-
-
-def _filled(cells: Sequence[Any]) -> int:
-    return sum(cell not in ("", None) for cell in cells)
-
-
-def header_place(sample: Sequence[Line]) -> int:
-    """How many rows of title there are above the header."""
-    for at, (line, cells) in enumerate(sample[: min(TITLE_ROWS, len(sample) - 1)]):
-        below = sorted(_filled(row) for _, row in sample[at + 1 :])
-        width, filled = below[len(below) * 3 // 4], _filled(cells)
-        is_short = len(cells) < sorted(len(row) for _, row in sample[at + 1 :])[len(below) * 3 // 4]
-        is_apart = sample[at + 1][0] > line + 1
-        if not (filled == 1 and width > 2) and not (is_short and (2 * filled <= width or is_apart)):
-            return at
-    return max(len(sample) - 1, 0) if len(sample) <= TITLE_ROWS else 0
-
-
-def _is_period(cell: object) -> bool:
-    return bool(re.fullmatch(r"(19|20)\d\d(\.0|-.*)?", str(cell)))
-
-
-def has_names(cells: Sequence[Any], below: Sequence[Line] = ()) -> bool:
-    """Whether no cell is a value, other than a year or date above values of another kind."""
-    return all(
-        _is_period(cell)
-        and not (below and all(_is_period(row[at]) for _, row in below if len(row) > at and row[at]))
-        for at, cell in enumerate(cells)
-        if VALUE_CELL.fullmatch(str(cell))
-    )
-
-
-def recurring(cells: Sequence[Any], below: Sequence[Line]) -> int:
-    """How many of the cells occur again in their columns, as a header's do not."""
-    body = [row for _, row in below if row != cells]
-    return sum(any(row[at : at + 1] == [cell] for row in body) for at, cell in enumerate(cells) if cell)
-
-
-def separator_of(entry: Entry) -> tuple[str, list[Line]]:
-    """The separator that splits the header and most rows alike, and the first rows as it splits them."""
-
-    def fit(sample: Sequence[Line]) -> tuple[bool, float, int, int]:
-        start = header_place(sample)
-        header, *body = [cells for _, cells in sample[start:]] or [[]]
-        if len(header) < 2:
-            return False, -1, 0, 0
-        fitting = sum(1 < len(cells) <= len(header) for cells in body) / len(body) if body else 1
-        return has_names(header), fitting, -start, len(header)
-
-    found = samples(entry)
-    best = max(found, key=lambda separator: fit(found[separator]))
-    return (best, found[best]) if fit(found[best])[-1] else (",", found[","])
 
 
 def _split(sample: list[Line], given: int | None) -> tuple[list[Line], list[Any], list[Line]]:
-    """The title, the header if there is one, and the rows below. `given` is the header's line, or 0."""
+    """The rows above the body, the header if there is one, and the body. `given` is the header's line."""
     if given is not None:
         header = next((cells for line, cells in sample if line == given), [])
         return [row for row in sample if row[0] < given], header, [row for row in sample if row[0] > given]
     start = header_place(sample)
-    header, body = sample[start][1], sample[start + 1 :]
-    if has_names(header, body) and recurring(header, body) <= max(1, _filled(header) // 3):
-        return sample[:start], header, body
-    return sample[:start], [], sample[start:]
+    above, header, body = sample[:start], sample[start][1], sample[start + 1 :]
+    if not has_names(header, body) or recurring(header, body) > max(1, len(filled(header)) // 3):
+        return above, [], sample[start:]
+    return (above + body[:1], header, body[1:]) if has_units(body) else (above, header, body)
+
+
+def _padded(lines: Iterable[Line], width: int, where: str, separator: str | None) -> Iterator[list[Any]]:
+    for line, cells in lines:
+        if len(cells) > width:
+            raise InputError(
+                f"{where}:{line}: {len(cells)} cells where {width} were expected; "
+                f"quote a cell that holds {separator!r}, or name every column"
+            )
+        yield cells + [None] * (width - len(cells))
 
 
 def _frame(
     name: str, where: str, lines: Iterable[Line], separator: str | None, headers: Headers, notes: list[str]
 ) -> Frame:
     """A sheet has no `separator`. It may hold mere notes, and its cells cannot be in the wrong column."""
-    rest = iter(lines)
-    title, header, body = _split(list(islice(rest, SAMPLE_ROWS)), headers.get(name))
+    rest, footer, repeats = iter(lines), list[Line](), list[Line]()
+    above, header, body = _split(list(islice(rest, SAMPLE_ROWS)), headers.get(name))
     body += () if separator else rest
-    if title:
-        shown = [repr(" ".join(str(cell) for cell in cells if cell)) for _, cells in title]
-        notes.append(f"{name}: left out above the header: {some(shown, 2)}")
     if not header and headers.get(name):
         raise InputError(f"{where}:{headers[name]}: this line is empty, and cannot be the header")
     if not header and separator and name not in headers:
@@ -99,30 +63,27 @@ def _frame(
             "or say in the corrections which line is the `header`"
         )
     # Cells past the header are an unnamed column if most rows have them, and else a separator in a cell.
-    usual = Counter(len(cells) for _, cells in body).most_common(1)
-    width = max([len(header), *([n for n, _ in usual] if separator else [len(cells) for _, cells in body])])
+    lengths = Counter(len(cells) for _, cells in body)
+    width = max([len(header), *(dict(lengths.most_common(1)) if separator else lengths)])
 
-    def padded() -> Iterator[list[Any]]:
-        for line, cells in chain(body, rest):
-            if len(cells) > width:
-                raise InputError(
-                    f"{where}:{line}: {len(cells)} cells where {width} were expected; "
-                    f"quote a cell that holds {separator!r}, or name every column"
-                )
-            if cells != header:  # as in files that were pasted together
-                yield cells + [None] * (width - len(cells))
+    def data() -> Iterator[Line]:
+        for row in without_footer(chain(body, rest), footer):
+            if row[1] == header and len(header) > 1:  # as in files that were pasted together
+                repeats.append(row)
+            else:
+                yield row
 
-    titles = [re.sub(r"(?<=^\d{4})\.0$", "", str(cell or "")) for cell in header] + [""] * (
-        width - len(header)
+    cells = collected(
+        _padded(chain(body, rest) if name in headers else data(), width, where, separator), width
     )
-    kept = [
-        (t, column)
-        for t, column in zip(titles, collected(padded(), width), strict=True)
-        if t or column.filled
-    ]
+    if others := sorted(above + repeats + footer, key=lambda row: row[0]):
+        shown = [f"line {line} ({' '.join(map(str, filled(row)))[:40]!r})" for line, row in others]
+        notes.append(f"{name}: not read as rows: {some(shown)}")
+    titles = [re.sub(r"(?<=^\d{4})\.0$", "", str(cell or "")) for cell in header]
+    kept = [(title or "", column) for title, column in zip_longest(titles, cells) if title or column.filled]
     names = column_names([title for title, _ in kept], name, notes)
     columns = {title: column for title, (_, column) in zip(names, kept, strict=True)}
-    return Frame(name, where, len(kept[0][1].codes), columns, separator=separator or ",")
+    return Frame(name, where, len(cells[0].codes), columns, separator=separator or ",")
 
 
 def read_delimited(entry: Entry, headers: Headers, notes: list[str]) -> list[Frame]:

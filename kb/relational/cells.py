@@ -141,20 +141,24 @@ def _encoded(cells: Any) -> tuple[Array, Any]:
     return places(encoded.indices), encoded.dictionary
 
 
-def _reals(cells: Any) -> Coded:
-    """A whole one is an integer, so that 5.0 and 5 share a node."""
-    codes, values = _encoded(cells)
+def spelled_reals(values: Any) -> Any:
+    """A whole one is an integer, so that 5.0 and 5 share a node. NaN is null."""
     numbers = values.to_numpy().astype(np.float64)
     whole = (np.abs(numbers) < 2.0**63) & (numbers == np.floor(numbers))
     integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(_TEXT)
     texts = pc.replace_substring(pc.if_else(whole, integers, values.cast(_TEXT)), "inf", "INF")
-    spelled = pc.if_else(np.isnan(numbers), None, texts), number_datatypes(texts)
-    return recoded(Coded(codes, *spelled, Kind.NUMBER), *spelled)
+    return pc.if_else(np.isnan(numbers), None, texts)
+
+
+def _reals(cells: Any) -> Coded:
+    codes, values = _encoded(cells)
+    datatypes = number_datatypes(texts := spelled_reals(values))
+    return recoded(Coded(codes, texts, datatypes, Kind.NUMBER), texts, datatypes)
 
 
 def _texts(cells: Any) -> Coded:
     codes, values = _encoded(cells.cast(_TEXT))
-    texts = pc.utf8_trim_whitespace(values)
+    texts = pc.utf8_trim_whitespace(pc.ascii_rtrim(values, "\0"))
     if buffers(texts)[1].max(initial=0) >= 0xCC:  # the first byte of a combining accent
         texts = strings([normalize("NFC", text) for text in texts.to_pylist()])
     texts = pc.if_else(pc.equal(texts, ""), None, texts)

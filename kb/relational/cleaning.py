@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from metakbqa.kb import edges
@@ -17,6 +18,7 @@ from metakbqa.kb.relational.cells import (
     number_datatypes,
     plain_numbers,
     recoded,
+    spelled_reals,
     text_datatypes,
 )
 from metakbqa.kb.relational.frames import Frame
@@ -32,16 +34,25 @@ def _replaced(column: Coded, changed: dict[str, str]) -> Coded:
     return recoded(column, texts, np.where(column.numeric, column.datatypes, text_datatypes(texts)))
 
 
-def _typed(column: Coded) -> tuple[Coded, list[str]]:
-    """Numbers if all its cells are, and the marks that were read as no value."""
+def _typed(column: Coded, where: str, notes: list[str]) -> Coded:
+    """Numbers if all its cells are, less the marks for no value."""
     texts, datatypes = column.texts, column.datatypes
     gaps = mask_of(pc.is_in(pc.utf8_lower(texts), edges.strings(sorted(MISSING))))
-    if gaps.all() or not (matches(texts, _NUMBER) | column.numeric | gaps).all():
-        if gaps.all() or not (matches(texts, f"^(?:{DAY})$") | gaps).all():
-            gaps = mask_of(pc.is_in(texts, edges.strings(_NULLS)))
-    else:
-        datatypes = number_datatypes(texts := plain_numbers(texts))
-    return recoded(column, pc.if_else(gaps, None, texts), datatypes), column.texts.filter(gaps).to_pylist()
+    numbers = matches(texts, _NUMBER) | column.numeric
+    if numbers.any() and (numbers | gaps).all():
+        powers = numbers & matches(texts, "[eE]")
+        spelled = spelled_reals(texts.filter(powers).cast(pa.float64()))
+        datatypes = number_datatypes(texts := pc.replace_with_mask(plain_numbers(texts), powers, spelled))
+    elif gaps.all() or not (matches(texts, f"^(?:{DAY})$") | gaps).all():
+        gaps = mask_of(pc.is_in(texts, edges.strings(_NULLS)))
+        words = texts.filter(~(numbers | gaps | matches(texts, r"^\+?\d+$")))
+        if 0 < len(words) < numbers.sum():
+            notes.append(f"{where} has text among its numbers, such as {words[0].as_py()!r}")
+    if gaps.any():
+        notes.append(
+            f"{where}: read {some(list(map(repr, column.texts.filter(gaps).to_pylist())))} as no value"
+        )
+    return recoded(column, pc.if_else(gaps, None, texts), datatypes)
 
 
 def respelled(frame: Frame, keys: Collection[str], options: ImportOptions, notes: list[str]) -> Frame:
@@ -55,9 +66,7 @@ def respelled(frame: Frame, keys: Collection[str], options: ImportOptions, notes
         columns[name] = _replaced(columns[name], changed)
         notes.append(f"{frame.name}.{name}: read {some([f'{a!r} as {b}' for a, b in changed.items()], 1)}")
     for name in free if frame.separator else ():
-        columns[name], gaps = _typed(columns[name])
-        if gaps:
-            notes.append(f"{frame.name}.{name}: read {some(list(map(repr, gaps)))} as no value")
+        columns[name] = _typed(columns[name], f"{frame.name}.{name}", notes)
     for unsettled, doubt, flag in (
         (found.open_numbers, "the comma may mark decimals or thousands", "--decimal"),
         (found.open_dates, "the day or the month may come first", "--dates"),
