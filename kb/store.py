@@ -132,7 +132,7 @@ class Store:
         return self.arrays.arrays if self.arrays.version > 1 else attributes.value_arrays(self.ids)
 
     @cached_property
-    def _value_table(self) -> attributes.ValueTable:
+    def value_table(self) -> attributes.ValueTable:
         return attributes.ValueTable(self.ids, self.valued, self.literals)
 
     @cached_property
@@ -140,7 +140,7 @@ class Store:
         if self.arrays.version > 1 or not len(self.valued["values"]):
             return [Kind(kind) for kind in self.arrays["relation_kinds"].tolist()]
         return [
-            self._value_table.relation_kind(self.edges(2 * index)[1])
+            self.value_table.relation_kind(self.edges(2 * index)[1])
             for index in range(len(self.relation_nodes))
         ]
 
@@ -235,7 +235,7 @@ class Store:
 
     def values(self, nodes: Array, as_written: bool = False) -> tuple[Array, Array]:
         """Each node's `Kind`, and its value if that is a number or date: in UTC, or else as written."""
-        return self._value_table.kinds(nodes), self._value_table.values(nodes, as_written)
+        return self.value_table.kinds(nodes), self._value_table.values(nodes, as_written)
 
     @cached_property
     def _units(self) -> tuple[Array, Array]:

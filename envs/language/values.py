@@ -14,7 +14,7 @@ import numpy as np
 
 from metakbqa.envs.language.tables import NULL, Column, ExecutionError, renumber
 from metakbqa.kb.arrays import Array, among, distinct, run_starts
-from metakbqa.kb.attributes import are_years, relation_kind
+from metakbqa.kb.attributes import are_years
 from metakbqa.kb.store import Store
 from metakbqa.kb.text import LITERAL, fold
 from metakbqa.kb.values import (
@@ -87,7 +87,7 @@ class Values:
         if len(self.nodes) and self.nodes[0] == NULL:
             self.nodes, self._places = self.nodes[1:], self._places - 1
         if column.via is None:
-            self.kind = relation_kind(kb.ids, kb.valued, kb.literals, self.nodes)
+            self.kind = kb.value_table.relation_kind(self.nodes)
         else:
             self.kind, self._name = kb.value_kind(column.via), kb.label(kb.relation_node(column.via))
         self._kinds, self._floats = kb.values(self.nodes)
