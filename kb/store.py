@@ -235,7 +235,7 @@ class Store:
 
     def values(self, nodes: Array, as_written: bool = False) -> tuple[Array, Array]:
         """Each node's `Kind`, and its value if that is a number or date: in UTC, or else as written."""
-        return self.value_table.kinds(nodes), self._value_table.values(nodes, as_written)
+        return self.value_table.kinds(nodes), self.value_table.values(nodes, as_written)
 
     @cached_property
     def _units(self) -> tuple[Array, Array]:
