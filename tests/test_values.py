@@ -71,6 +71,16 @@ def at(text, name="dateTime"):
         ([at("2020-01-01T10:00:00"), at("2020-01-01", "date")], "Filter(v, =, b)", "ab"),
         ([at("1999-05:00", "gYear"), at("1999", "gYear"), at("1998-12", "gYearMonth")], "Highest(v)", "ab"),
         (['"2020-02-01"', '"2020-03-01"'], "Filter(v, <=, 2020-02)", "a"),
+        ([at("2020", "gYear"), at("2020-01", "gYearMonth")], "Show(v) Part(month) Filter(*, =, 1)", "b"),
+        ([at("2020-05-01", "date"), at("2020", "gYear")], "Find(b) Show(v) Match(v, =)", "ab"),
+        ([2**53 + 1, 2**53], "Per(v, sum) Highest(*)", "a"),
+        ([2**53 + 1, 2**53], f"Per(v, sum) Filter(*, <, {2**53 + 1})", "b"),
+        ([2**53 + 1, 2**53], f"Number({2**53 + 1}) Match(v, =)", "a"),
+        ([2**53 + 1, 1], f"Max(v) Number({2**53}) Calculate(-)", 1),
+        (["0.1", "0.7"], "Show(v) Number(0.2) Calculate(+) Filter(*, =, 0.3)", "a"),
+        (['"1.50"', "1.5", '"NA"', 2], "Find(b) Show(v) Match(v, !=)", "d"),
+        ([at("INF", "double"), at("-INF", "double")], "FilterBy(v, =, v)", "ab"),
+        (['"9 kg"', '"10 kg"'], "FilterBy(v, =, v)", "ab"),
     ],
 )
 def test_rdf_values(turtle, values, program, answer):
@@ -146,6 +156,15 @@ def test_a_local_date_among_iso_ones_is_not_passed_over(table):
 
 def test_three_decimals_between_commas_are_decimals(table):
     assert run(table("3.142", "4", separator=","), "Highest(v)") == "b"
+
+
+def test_equal_values_match_however_many_there_are(write):
+    lines = "".join(f':a{n} a :T ; :v {n} . :b{n} a :U ; :v "{n}.0" .\n' for n in range(1500))
+    assert run(write("g.ttl", PREFIXES + lines), "All(U) Show(v) Match(v, =) Count") == 1500
+
+
+def test_entities_sort_by_label_though_one_is_named_like_a_number(table):
+    assert run(table("Up", "1984", "Alien"), "Sort(v, ascending)") == "bca"
 
 
 def test_a_version_1_store_reads_its_values_anew(turtle, tmp_path, monkeypatch):

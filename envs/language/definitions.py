@@ -6,12 +6,12 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from metakbqa.envs.language.shapes import NUMBERS, TRUTHS, Mark, Schema, Shape, Sort
+from metakbqa.envs.language.sparql_rows import Rows
 from metakbqa.envs.language.tables import ExecutionError, Table
 from metakbqa.kb.values import Kind
 
 KINDS = frozenset(Kind)
 VALUES = KINDS - {Kind.ENTITY}
-AMOUNTS = frozenset({Kind.NUMBER, Kind.DATE})
 
 
 class Role(Enum):
@@ -55,7 +55,8 @@ SIGNS = dict.fromkeys((">", "<", ">=", "<="), VALUES) | dict.fromkeys(("=", "!="
 SIGN = Arg("op", Role.WORD, SIGNS)
 
 
-class Needs(NamedTuple):
+@dataclass(frozen=True)
+class Needs:
     """What an action works on. `count` says how many tables it takes off a stack, or None if it cannot."""
 
     text: str
@@ -96,8 +97,8 @@ class Definition:
     needs: Needs
     shape: Callable[..., Shape]  # of the schema, the operands' shapes and the arguments
     run: Callable[..., Table]  # of the graph, the operands and the arguments
-    sparql: Callable[..., Any]  # of the query, the operands' translations and the arguments
-    reading: str  # in plain English, with {0}, {1}, ... for the arguments
+    sparql: Callable[..., Rows]  # of the query, the operands' translations and the arguments
+    reading: str  # in plain English, in the form that `reading.py` describes
     help: str
 
     @property
@@ -133,7 +134,8 @@ def action(
     on: Needs,
     shape: Callable[..., Shape],
     reading: str,
-    sparql: Callable[..., Any] = lambda *_: None,
+    *,
+    sparql: Callable[..., Rows],
 ) -> Callable[[Callable[..., Table]], Definition]:
     """Registers `run(graph, *operands, *args)`, whose docstring is the action's help."""
 
@@ -163,6 +165,7 @@ def unchanged(schema: Schema, top: Shape, *_: object) -> Shape:
 
 
 def narrowed(schema: Schema, top: Shape, path: tuple[int, ...], *_: object) -> Shape:
+    """A condition that has used up its column cannot be widened."""
     return top.but(Mark.NARROWED) if path or not top.columns else top.using(path)
 
 

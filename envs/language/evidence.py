@@ -24,7 +24,7 @@ class _Walk:
         self.triples: list[Triple] = []
 
     def routes(self, starts: Array, path: Path, ends: Array | None = None) -> Array:
-        """Notes routes from the starts, only to the sorted `ends` if there are any, and says where they end."""
+        """Notes routes from the starts, to the sorted `ends` if those are given, and says where they end."""
         graph, allowed = self.graph, [ends]
         for relation in reversed(path[1:]):
             allowed.insert(0, None if allowed[0] is None else graph.back(allowed[0], (relation,)))
@@ -49,7 +49,8 @@ class _Walk:
         assert table.groups is not None
         chosen = np.zeros(table.groups.size, bool)
         chosen[table.group[self.graph.holds(table.members, wanted) | (table.members == NULL)]] = True
-        return distinct(table.groups.items[chosen[table.groups.owners]][: self.limit])
+        items = table.groups.items[chosen[table.groups.owners]][: self.limit]
+        return distinct(items[items < self.graph.kb.size])
 
     def _named(self, action: Action, *roles: Role) -> Array:
         named = (x for x in action.arguments(*roles) if not isinstance(x, float))

@@ -55,6 +55,8 @@ class Graph:
     def name(self, path: Path) -> str:
         """A path as a column's heading."""
         labels = [in_words(self.kb.label(self.kb.relation_node(relation))) for relation in path[-2:]]
+        if path[-1] < 0:  # a table's column that is empty throughout is no relation
+            return labels[0].rpartition(".")[2]
         return labels[-1] if labels[-1].startswith(labels[0]) else " ".join(labels)
 
     def holds(self, nodes: Array, wanted: Array) -> Array:

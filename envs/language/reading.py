@@ -1,16 +1,18 @@
 """A program in plain English, for people who do not read programs.
 
 A definition's `reading` has wordings with ` | ` between them. The first that names no `*` is used, or else
-the last. `{0}` is an argument, and `{0:s}` its plural.
-Square brackets mark what a new column is called afterwards.
+the last. `{0}` is an argument, and `{0:s}` its plural. `{last}` and `{before}` are the last two columns or
+totals, and square brackets mark what a new one is called from then on.
 """
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from metakbqa.envs.language.definitions import Action, Program, Role, operand_count, shapes_after
 from metakbqa.envs.language.graph import Graph
-from metakbqa.envs.language.shapes import Path, Shape, nodes_of
+from metakbqa.envs.language.shapes import Path, Shape, Sort, nodes_of
+from metakbqa.envs.language.values import number_text
 from metakbqa.kb.store import ANY, Store
 from metakbqa.kb.text import in_words
 from metakbqa.kb.values import Kind
@@ -31,11 +33,13 @@ _WORDS = {
     "/": "divided by",
     "ascending": "lowest first",
     "descending": "highest first",
+    "count": "number of",
     "sum": "total",
     "min": "lowest",
     "max": "highest",
 }
-_WORDS_FOR = {
+_ALPHABET = {"ascending": "from A to Z", "descending": "from Z to A"}
+_WORDS_FOR: dict[Kind | None, dict[str, str]] = {
     Kind.DATE: {
         ">": "is after",
         "<": "is before",
@@ -46,10 +50,10 @@ _WORDS_FOR = {
         "min": "earliest",
         "max": "latest",
     },
-    Kind.STRING: (_ALPHABET := {"ascending": "from A to Z", "descending": "from Z to A"}),
+    Kind.STRING: _ALPHABET,
     Kind.ENTITY: _ALPHABET,
 }
-_FIELD, _NEW_COLUMN = re.compile(r"\{(\d)(:s)?\}"), re.compile(r"\[(.*)\]", re.S)
+_FIELD, _NEW_COLUMN = re.compile(r"\{(\d|last|before)(:s)?\}"), re.compile(r"\[(.*)\]", re.S)
 
 
 def _plural(noun: str) -> str:
@@ -62,13 +66,19 @@ def _noun(kb: Store, node: int) -> str:
     return "thing" if node == ANY else in_words(kb.label(node))
 
 
+def _things(kb: Store, sort: Sort) -> str:
+    if sort.kind != Kind.ENTITY:
+        return "value"
+    return _plural(_noun(kb, min(sort.types) if len(sort.types) == 1 else ANY))
+
+
 def _relation(kb: Store, relation: int, plural: bool) -> str:
     """Backwards it is named after what it leads to: a customer's orders, or a city's country (by capital)."""
     label = _noun(kb, kb.relation_node(relation))
     if relation < 0 or not relation & 1:
         return label
-    types = sorted(kb.source_types(relation ^ 1) - {ANY}, key=lambda type_: -len(kb.members(type_)))
-    noun = _noun(kb, types[0] if len(types) == 1 else ANY)
+    types = kb.source_types(relation ^ 1) - {ANY}
+    noun = _noun(kb, min(types) if len(types) == 1 else ANY)
     is_plain = any(_plural(_noun(kb, type_)) == _plural(label) for type_ in kb.source_types(relation))
     return (_plural(noun) if plural else noun) + ("" if is_plain else f" (by “{label}”)")
 
@@ -80,11 +90,7 @@ def _path(kb: Store, path: Path, plural: bool) -> str:
 
 def _argument(kb: Store, role: Role, value: Any, plural: bool, kind: Kind | None) -> str:
     if role is Role.WORD:
-        return str(
-            (_WORDS | _WORDS_FOR.get(kind or Kind.ENTITY, {}) if kind is not None else _WORDS).get(
-                value, value
-            )
-        )
+        return str((_WORDS | _WORDS_FOR.get(kind, {})).get(value, value))
     if role is Role.TYPE:
         return _plural(_noun(kb, value)) if plural else _noun(kb, value)
     if role is Role.RELATION:
@@ -92,52 +98,60 @@ def _argument(kb: Store, role: Role, value: Any, plural: bool, kind: Kind | None
     if role is Role.PATH:
         return _path(kb, value, plural)
     if isinstance(value, float):
-        return (
-            f"{int(value):,}"
-            if value.is_integer() and 1e4 <= abs(value) < 1e15
-            else repr(value).removesuffix(".0")
-        )
+        return f"{int(value):,}" if value.is_integer() and 1e4 <= abs(value) < 1e15 else number_text(value)
     if isinstance(value, str):
         return value if kind == Kind.DATE else f"“{value}”"
     names = " or ".join(dict.fromkeys(map(kb.label, nodes_of(value))))
     return f"that of {names}" if role is Role.COUNT or (role is Role.VALUE and kind != Kind.ENTITY) else names
 
 
-def _clause(graph: Graph, action: Action, top: Shape | None, column: str) -> tuple[str, str]:
-    """An action's words, and what it calls a new column. `column` is what `*` stands for."""
+def _clause(graph: Graph, action: Action, top: Shape | None, columns: Sequence[str]) -> tuple[str, str]:
+    """An action's words, and what it calls a new column or total."""
     roles, args = [arg.role for arg in action.definition.args], action.args
-    stars = [x == () or (role is Role.TYPE and x == ANY) for role, x in zip(roles, args, strict=True)]
+    stars = {str(at) for at, x in enumerate(args) if x == () or (roles[at] is Role.TYPE and x == ANY)}
     *special, general = action.definition.reading.split(" | ")
-    wording = next((w for w in special if not any(stars[int(at)] for at, _ in _FIELD.findall(w))), general)
+    wording = next((w for w in special if stars.isdisjoint(at for at, _ in _FIELD.findall(w))), general)
     kind = graph.schema.end(top, args[0]).kind if top and roles[:1] == [Role.PATH] else None
+    own = "name" if top and top.members.kind == Kind.ENTITY else "value"
+    before, last = [own, own, *columns][-2:]
+    if top and roles[:1] == [Role.PATH] and action.definition.args[0].from_items(top):
+        last = _things(graph.kb, action.definition.args[0].start(top))
 
-    def filled(text: str) -> str:
-        def field(match: re.Match[str]) -> str:
-            at = int(match[1])
-            return (
-                column if args[at] == () else _argument(graph.kb, roles[at], args[at], bool(match[2]), kind)
-            )
+    if "{before}" in wording and _WORDS.get(args[0], "").startswith("is"):
+        wording = wording.replace("[", "whether [")
 
-        return _FIELD.sub(field, text)
+    def field(match: re.Match[str]) -> str:
+        if not match[1].isdigit() or args[at := int(match[1])] == ():
+            return before if match[1] == "before" else last
+        return _argument(graph.kb, roles[at], args[at], bool(match[2]), kind)
 
     named = _NEW_COLUMN.search(wording)
-    return filled(_NEW_COLUMN.sub(r"\1", wording)), filled(named[1]) if named else "value"
+    return _FIELD.sub(field, _NEW_COLUMN.sub(r"\1", wording)), _FIELD.sub(field, named[1]) if named else own
+
+
+def _sentence(clauses: Sequence[str], is_first: bool) -> str:
+    *early, last = clauses
+    text = ", ".join(early) + ("", " and ", ", and ")[min(len(early), 2)] + last
+    text = f"then {text}" if text.startswith("take") and not is_first else text
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def reading(graph: Graph, program: Program) -> str:
     """A sentence for each table that the program starts, and for each time that it combines two."""
     stack, columns, sentences = tuple[Shape, ...](), list[list[str]](), list[list[str]]()
     for action in program:
-        count = operand_count(action.definition, stack)
-        top, names = (stack[-count], columns[-count]) if count else (None, [])
-        clause, name = _clause(graph, action, top, names[-1] if names else "value")
+        kept = len(stack) - operand_count(action.definition, stack)
+        top, names = stack[kept] if stack[kept:] else None, columns[kept:]
+        used = names[:1] if action.arguments(Role.PATH) else names
+        clause, name = _clause(graph, action, top, [name for table in used for name in table])
+        if len(names) != 1:
+            sentences.append([clause])
+        elif clause.startswith("or "):
+            sentences[-1][-1] += f" {clause}"
+        else:
+            sentences[-1].append(clause)
         stack = shapes_after(graph.schema, stack, action)
-        width = len(stack[-1].columns)
-        columns[len(stack) - 1 :] = [[*names, name][:width]]
-        if count != 1:
-            sentences.append([])
-        sentences[-1].append(clause)
-    texts = [
-        ", ".join(c[:-1]) + (", and " if len(c) > 2 else " and ") * (len(c) > 1) + c[-1] for c in sentences
-    ]
-    return " ".join(text[0].upper() + text[1:].replace(" and or ", " or ") + "." for text in texts)
+        width, is_new = len(stack[-1].columns + stack[-1].totals), "[" in action.definition.reading
+        earlier = (names[0] if names else [])[: max(0, width - is_new)]
+        columns[kept:] = [earlier + [name] * (width - len(earlier))]
+    return " ".join(_sentence(clauses, not at) for at, clauses in enumerate(sentences))

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from metakbqa.kb.text import LITERAL, in_words
 from metakbqa.kb.values import XSD, decimal, read_number, value_of
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
+    from pandas import DataFrame  # type: ignore[import-untyped, unused-ignore]
 
 Cell = str | int | float | bool | None
 Value = list[str] | list[bool] | list[list[Cell]] | int | float | None
@@ -31,6 +31,18 @@ def in_order(kb: Store, table: Table, count: int | None = None) -> Array:
     members = table.members[rows]
     lengths = np.where(members < kb.literals, 0, offsets[members + 1] - offsets[members])
     return np.asarray(rows[np.lexsort((lengths, *(key[rows] for key in reversed(table.order))))[:count]])
+
+
+def shows_sizes(table: Table) -> bool:
+    """Groups that were only just made are shown with their sizes."""
+    return table.shape.mark in (Mark.COUNTED, Mark.GROUPED)
+
+
+def is_lone_set(table: Table) -> bool:
+    """A lone column of nodes is a set, which has each of them once."""
+    if table.columns:
+        return len(table.columns) == 1 and table.subject.asked and table.subject.holds_nodes
+    return len(table.keys) < 2 and table.subject.holds_nodes and not shows_sizes(table)
 
 
 def _number(cell: float | None) -> Cell:
@@ -61,20 +73,17 @@ class Result:
 
     @cached_property
     def columns(self) -> tuple[Column, ...]:
-        """The totals if there are any; else the columns, after the members unless a column was asked for.
-
-        A lone column of nodes is a set, which has each of them once.
-        """
+        """The totals if there are any; else the columns, after the members unless a column was asked for."""
         table = self.table
         if table.totals:
             return table.totals
         columns = table.columns
-        if not columns and table.shape.mark in (Mark.COUNTED, Mark.GROUPED):
+        if shows_sizes(table):
             columns = (Column("count", table.counts.astype(float)),)
         if not any(column.asked for column in columns):
             columns = (*(table.keys or (table.but(columns=()).subject,)), *columns)
         rows = in_order(self.kb, table) if table.order else None
-        if len(columns) == 1 and table.columns and columns[0].holds_nodes:
+        if is_lone_set(table) and (table.columns or table.reached):
             cells = columns[0].cells if rows is None else columns[0].cells[rows]
             nodes, first = np.unique(cells, return_index=True)
             nodes = nodes if rows is None else cells[np.sort(first)]
@@ -112,7 +121,7 @@ class Result:
     def nodes(self) -> Array:
         """Those of a set."""
         cells = self.columns[0].cells
-        return cells[cells != NULL]
+        return cells.compress(cells != NULL)
 
     def _cells(self, column: Column, ids: bool, limit: int | None) -> list[Cell]:
         kb, cells = self.kb, column.cells[:limit].tolist()
@@ -148,4 +157,4 @@ class Result:
         if self.is_set:
             return list(map(self.kb.id, self.nodes.tolist()))
         rows = self.rows(ids=True)
-        return rows[0] if self.is_booleans else rows[0][0] if self.is_number else rows  # type: ignore[return-value]
+        return cast(Value, rows[0] if self.is_booleans else rows[0][0] if self.is_number else rows)

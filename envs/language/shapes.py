@@ -34,13 +34,18 @@ class Sort:
     types: frozenset[int] = frozenset()
     via: int | None = None  # the signed relation that led to them
 
+    @property
+    def holds_nodes(self) -> bool:
+        return self.relations is not _NONE
+
     def __or__(self, other: "Sort") -> "Sort":
-        if other is self or len(other.relations) != len(self.relations):
+        if other is self:
             return self
         return Sort(self.kind, self.relations | other.relations, self.types | other.types, self.via)
 
 
 NUMBERS, TRUTHS = Sort(Kind.NUMBER, _NONE), Sort(Kind.ENTITY, _NONE)
+NO_MEMBERS = Sort(Kind.ENTITY, _NONE)  # of a number that stands alone
 
 
 class Mark(Enum):
@@ -65,7 +70,7 @@ class Shape(NamedTuple):
 
     @property
     def is_set(self) -> bool:
-        return not (self.columns or self.totals) and self.members is not NUMBERS
+        return not (self.columns or self.totals) and self.members.holds_nodes
 
     @property
     def subject(self) -> Sort:
@@ -111,8 +116,8 @@ class Schema:
             return Sort(Kind.ENTITY, np.array(starts, bool), frozenset(self.kb.types))
         mask = np.zeros(self._size, bool)
         mask[self._owners[self.kb.arrays["source_types"] == type_]] = True
-        shared = self.kb.members(type_)
-        shared = shared[:: len(shared) // 500 + 1].tolist() if len(self.kb.types) > 1 else []
+        members = self.kb.members(type_)
+        shared = members[:: len(members) // 500 + 1].tolist() if len(self.kb.types) > 1 else []
         return Sort(Kind.ENTITY, mask, frozenset([type_]).union(*map(self.kb.types_of, shared)))
 
     def _of_entities(self, entities: Entities) -> Sort:

@@ -1,27 +1,28 @@
 """Programs as text: the parser and the printer."""
 
 import json
-import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from metakbqa.envs.language.actions import ACTIONS
 from metakbqa.envs.language.actions.groups import COMPARISONS, compare
 from metakbqa.envs.language.definitions import Action, Arg, Program, Role, operand_count, shapes_after
 from metakbqa.envs.language.graph import Graph
+from metakbqa.envs.language.lexing import ParseError, Token, argument_at, calls_in, quote, split
 from metakbqa.envs.language.shapes import Entities, Path, Shape, Sort, nodes_of
 from metakbqa.envs.language.tables import ExecutionError
-from metakbqa.envs.language.values import PATTERNS
-from metakbqa.kb.errors import InputError, suggestion
+from metakbqa.envs.language.values import PATTERNS, number_text
+from metakbqa.kb.errors import suggestion
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.kb.store import ANY
 from metakbqa.kb.text import default_label, in_words, search_key
 from metakbqa.kb.values import Kind, read_date, read_number
 from metakbqa.kb.vocabulary import Vocabulary
 
+__all__ = ["ParseError", "Syntax", "Token", "quote"]
 MAX_CHARACTERS, MAX_ACTIONS = 100_000, 1_000
 _OTHER_NAMES = {"interp": "Inter", "intersection": "Inter"}
 _OTHER_WORDS = {
@@ -35,100 +36,7 @@ _OTHER_WORDS = {
     "desc": "descending",
     "avg": "average",
 }
-_GAP = re.compile(r"[\s,;]*")
-_HEAD = re.compile(r"([^\W\d]\w*)\s*(\(\s*)?")
-_QUOTED = re.compile(r"""([+-]?)\s*(?:("(?:[^"\\]|\\.)*")|'([^']*)'|“([^”]*)”)\s*(?=[,)/|])""", re.S)
-_BARE = re.compile(r'[^,()"]*')
-_BEFORE_QUOTE = re.compile(r'[^,()"]*(?=[/|]\s*[+-]?")')
-_PLAIN = re.compile(r"""(?!.*(?:\||\s/|/\s))[^\s,()"'“+<*-](?:[^,()"]*[^\s,()"])?""")
-_PARTED = {"/": (re.compile(r"\s+/\s+"), re.compile("/")), "|": (re.compile(r"\|"),)}
 _SHORT_NAMES = {sign: name for name, sign in COMPARISONS.items()}
-
-
-class ParseError(InputError):
-    """The text is no program. `start` and `end` are the columns of the token at fault."""
-
-    def __init__(self, message: str, start: int, end: int) -> None:
-        super().__init__(f"column {start + 1}: {message}")
-        self.start, self.end = start, max(end, start + 1)
-
-
-class Token(NamedTuple):
-    text: str
-    start: int
-    end: int
-    quoted: bool = False
-    sign: str = ""  # the + or - before an opening quote
-    parts: "tuple[Token, ...]" = ()  # of a path or a list in which a name is quoted
-
-    def error(self, message: str) -> ParseError:
-        return ParseError(message, self.start, self.end)
-
-
-def _part(text: str, at: int) -> Token:
-    while text[at : at + 1].isspace():
-        at += 1
-    if match := _QUOTED.match(text, at):
-        try:
-            content = json.loads(match[2], strict=False) if match[2] else match[3] or match[4] or ""
-        except ValueError:
-            raise ParseError("a backslash in quotes is written \\\\", at, match.end()) from None
-        return Token(content, at, match.end(), True, match[1])
-    end = (_BEFORE_QUOTE.match(text, at) or _match(_BARE, text, at)).end()
-    token = Token(text[at:end].strip(), at, end)
-    if end == len(text):
-        raise token.error(f"a closing bracket is missing after {token.text[-40:]!r}")
-    if text[end] in '("':
-        raise ParseError(
-            f"unexpected {text[end]!r}: close the action before it, or quote the whole name", end, end
-        )
-    if not token.text:
-        raise token.error("an argument is missing")
-    return token
-
-
-def _argument(text: str, at: int) -> Token:
-    parts = [_part(text, at)]
-    while text[parts[-1].end] in "/|":
-        parts.append(_part(text, parts[-1].end + 1))
-    return (
-        parts[0]
-        if len(parts) == 1
-        else Token(text[at : parts[-1].end], at, parts[-1].end, parts=tuple(parts))
-    )
-
-
-def _split(token: Token, mark: str) -> list[Token]:
-    """The names in a path or a list."""
-    if token.parts:
-        return [name for part in token.parts for name in _split(part, mark)]
-    names = next((names for pattern in _PARTED[mark] if len(names := pattern.split(token.text)) > 1), [])
-    if token.quoted or not all(map(str.strip, names or [""])):
-        return [token]
-    return [token._replace(text=name.strip()) for name in names]
-
-
-def _match(pattern: re.Pattern[str], text: str, at: int) -> re.Match[str]:
-    match = pattern.match(text, at)
-    assert match is not None, "the pattern also matches nothing"
-    return match
-
-
-def _calls(text: str) -> Iterator[tuple[Token, list[Token]]]:
-    """Each action's name and arguments."""
-    at = 0
-    while (at := _match(_GAP, text, at).end()) < len(text):
-        head = _HEAD.match(text, at)
-        if head is None:
-            raise ParseError(f"expected an action, found {text[at : at + 20]!r}", at, at)
-        args, at = list[Token](), head.end()
-        if head[2] and text[at : at + 1] == ")":
-            at += 1
-        elif head[2]:
-            while not args or text[at - 1] == ",":
-                args.append(_argument(text, at))
-                at = args[-1].end + 1
-        yield Token(head[1], *head.span(1)), args
 
 
 class Syntax:
@@ -148,7 +56,7 @@ class Syntax:
         """Each action, with the token of its name."""
         if len(text) > MAX_CHARACTERS:
             raise ParseError(f"a program has at most {MAX_CHARACTERS:,} characters", MAX_CHARACTERS, 0)
-        calls = list(_calls(text))
+        calls = list(calls_in(text))
         if not calls:
             raise ParseError("the program is empty", 0, 0)
         if len(calls) > MAX_ACTIONS:
@@ -219,6 +127,8 @@ class Syntax:
             return self._relation(token, self._start(arg, before, top))
         if arg.role is Role.PATH:
             return self._path(token, self._start(arg, before, top))
+        if token.sign == "=" and arg.role is Role.VALUE:
+            return token.text
         if token.sign:
             raise token.error("only a relation takes a sign")
         if arg.role is Role.WORD:
@@ -295,6 +205,8 @@ class Syntax:
     def _relation(self, token: Token, start: Sort) -> int:
         if not token.quoted and token.text[0] in "+-":
             token = token._replace(text=token.text[1:].strip(), sign=token.text[0])
+        if token.sign == "=":
+            raise token.error("a relation's sign is + or -")
         kb, back = self.kb, token.sign == "-"
         if (relation := kb.relation(self._by_id(token))) < 0:
             nodes = self._schema_nodes(token, "relation", self._relations)
@@ -306,13 +218,22 @@ class Syntax:
     def _path(self, token: Token, start: Sort) -> Path:
         if token.text == "*" and not token.quoted:
             return ()
-        names, path = _split(token, "/"), list[int]()
+        names, path = split(token, "/"), list[int]()
         if len(names) > 1 and not token.parts:
-            with suppress(ParseError):  # an IRI, or a label with a slash
-                return (self._relation(token, start),)
+            with suppress(ParseError):
+                if self._is_named_with(
+                    "/", token, self.kb.relation_node(relation := self._relation(token, start))
+                ):
+                    return (relation,)
         for name in names:
             path.append(self._relation(name, self._schema.after(path[-1]) if path else start))
         return tuple(path)
+
+    def _is_named_with(self, mark: str, token: Token, node: int) -> bool:
+        """Names match whatever their punctuation, but `shop / size` is a path and not `shop.size`."""
+        return token.text.endswith((own := self.kb.id(node), f"<{own}>")) or mark in "".join(
+            self.kb.spellings(node)
+        )
 
     def _schema_nodes(self, token: Token, what: str, by_key: dict[str, list[int]]) -> list[int]:
         node = self._by_id(token)
@@ -328,8 +249,14 @@ class Syntax:
 
     def entities(self, token: Token, sort: Sort | None = None) -> Entities:
         """One, or several with `|` between them."""
-        names = _split(token, "|")
-        if len(names) == 1 or (not token.parts and (self._by_id(token) >= 0 or self.index.named(token.text))):
+        if len(names := split(token, "|")) == 1 or (
+            not token.parts
+            and any(
+                self._is_named_with("|", token, n)
+                for n in (self._by_id(token), *self.index.named(token.text))
+                if n >= 0
+            )
+        ):
             return self.entity(token, sort)
         nodes = sorted({self.entity(name, sort) for name in names})
         return tuple(nodes) if len(nodes) > 1 else nodes[0]
@@ -391,16 +318,14 @@ class Syntax:
         kb, arg, value = self.kb, action.definition.args[at], action.args[at]
         if arg.role is Role.WORD:
             return str(value)
-        if isinstance(value, float | str):
-            return (
-                json.dumps(value, ensure_ascii=False)
-                if isinstance(value, str)
-                else repr(value).removesuffix(".0")
-            )
+        if isinstance(value, float):
+            return number_text(value)
         if value == () or (arg.role is Role.TYPE and value == ANY):
             return "*"
         names = [kb.label, kb.id] if labels else [kb.id]
-        if arg.role in (Role.RELATION, Role.PATH):
+        if isinstance(value, str):
+            spellings = [sign + json.dumps(value, ensure_ascii=False) for sign in ("", "=")]
+        elif arg.role in (Role.RELATION, Role.PATH):
             steps, types = self._steps(value), action.args[at + 1 :][: len(action.arguments(Role.TYPE))]
             misread = len(steps) == 1 and bool(types) and self._reads_backwards(steps[0], types[0])
             signs = ["-" if step & 1 and step >= 0 else "+" * misread for step in steps]
@@ -417,16 +342,9 @@ class Syntax:
         before = Action(action.definition, action.args[:at])
         for text in spellings[:-1]:
             with suppress(ParseError):
-                if self._argument(arg, _argument(f"{text})", 0), before, top) == value:
+                read = self._argument(arg, token := argument_at(f"{text})", 0), before, top)
+                if arg.role is Role.ENTITY and isinstance(read, int) and action.arguments(Role.RELATION):
+                    read = self._rather_its_name(token, read, action.args[1])
+                if read == value and not isinstance(read, float):  # the number 3 is not the node 3
                     return text
         return spellings[-1]
-
-
-def quote(name: str, unlike_number: bool = False) -> str:
-    """The name as an argument, in quotes if it needs them."""
-    plain = (
-        _PLAIN.fullmatch(name)
-        and name.isprintable()
-        and not (unlike_number and read_number(name) is not None)
-    )
-    return name if plain else json.dumps(name, ensure_ascii=False)

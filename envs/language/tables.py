@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metakbqa.envs.language.shapes import NUMBERS, Path, Shape
+from metakbqa.envs.language.shapes import NO_MEMBERS, Path, Shape
 from metakbqa.kb.arrays import Array, distinct, run_starts
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.store import NOTHING
@@ -32,6 +32,11 @@ class Column(NamedTuple):
     def holds_nodes(self) -> bool:
         return self.cells.dtype == np.int32
 
+    @property
+    def present(self) -> Array:
+        """A mask of the cells that are not empty."""
+        return np.asarray(self.cells != NULL if self.holds_nodes else ~np.isnan(self.cells.astype(float)))
+
     def take(self, rows: Array) -> "Column":
         return self._replace(cells=self.cells[rows])
 
@@ -54,7 +59,7 @@ class Groups:
 
 
 class Table(NamedTuple):
-    """Rows in the order of their `members`, which repeat only where a column or a second key tells rows apart.
+    """Rows in the order of their `members`, which repeat where a column or a second key tells rows apart.
 
     Sorting only records its keys, so that taking the top few of millions of rows sorts just those.
     """
@@ -67,13 +72,15 @@ class Table(NamedTuple):
     totals: tuple[Column, ...] = ()  # of one cell each
     order: tuple[Array, ...] = ()  # ascending sort keys, NaN last
     reached: Mapping[Path, Array] = MappingProxyType({})  # where each row went, which columns share
-    before: Any = None  # the table that the last condition narrowed, and a mask of the rows that it kept
-    shape: Shape = Shape(NUMBERS)  # the executor sets it
+    before: "tuple[Table, Array] | None" = None  # what the last condition narrowed, and its mask
+    shape: Shape = Shape(NO_MEMBERS)  # the executor sets it
 
-    def but(self, **changes: Any) -> "Table":
-        return self._replace(**{"before": None, **changes})
+    def but(self, before: "tuple[Table, Array] | None" = None, **changes: Any) -> "Table":
+        return self._replace(before=before, **changes)
 
     def take(self, rows: Array) -> "Table":
+        if rows.dtype == bool and len(rows) > 1000:  # which takes each array several times faster
+            rows = np.flatnonzero(rows)
         return self.but(
             members=self.members[rows],
             keys=tuple(key.take(rows) for key in self.keys),
@@ -83,22 +90,29 @@ class Table(NamedTuple):
             reached={path: nodes[rows] for path, nodes in self.reached.items()},
         )
 
+    def kept(self, path: Path, mask: Array) -> "Table":
+        """The rows that meet a condition on a path."""
+        return self.using(path).take(mask).but(before=(self, mask))
+
+    def with_total(self, column: Column) -> "Table":
+        return self.but(totals=(*self.totals, column))
+
     def using(self, path: Path) -> "Table":
         """`*` uses up the last column."""
         return self if path or not self.columns else self.but(columns=self.columns[:-1])
 
     @property
     def nodes(self) -> Array:
-        """The members, each once."""
-        if not (self.reached or self.keys[1:] or self.shape.members is NUMBERS):
+        """The members, each once. Rows that were grouped by computed numbers have none."""
+        if not self.reached and len(self.keys) < 2 and all(key.holds_nodes for key in self.keys):
             return self.members
-        return self.members[run_starts(self.members) & (self.members != NULL)]
+        return self.members.compress(run_starts(self.members) & (self.members != NULL))
 
     @property
     def counts(self) -> Array:
         """The size of each row's group."""
         assert self.groups is not None
-        return self.groups.counts[self.group]
+        return np.asarray(self.groups.counts[self.group])
 
     @property
     def subject(self) -> Column:

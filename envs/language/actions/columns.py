@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from metakbqa.envs.language.computed import values_of
 from metakbqa.envs.language.definitions import (
     KINDS,
     NUMBER,
@@ -17,9 +18,11 @@ from metakbqa.envs.language.definitions import (
 from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.language.results import in_order
 from metakbqa.envs.language.shapes import NUMBERS, Mark, Path, Schema, Shape
+from metakbqa.envs.language.sparql_rows import NONE, UNBOUND, Block, Cell, Query, Rows, select
+from metakbqa.envs.language.sparql_values import ordering, read, sort_key
 from metakbqa.envs.language.tables import NULL, Column, ExecutionError, Table
-from metakbqa.envs.language.values import Values, values_of
-from metakbqa.kb.arrays import Array, run_starts
+from metakbqa.envs.language.values import Values
+from metakbqa.kb.arrays import among, distinct, run_starts
 from metakbqa.kb.values import MONTH, YEAR, Kind
 
 SORTED = needs("sorted rows", lambda top: top.ordered and not top.totals)
@@ -33,11 +36,13 @@ def _joined(graph: Graph, table: Table, path: Path) -> Table:
         if path[:length] not in table.reached:
             nodes = table.reached[path[: length - 1]] if length > 1 else table.members
             rows, targets = graph.step(nodes, path[length - 1])
-            counts = np.bincount(rows, minlength=len(nodes))
-            if counts.max(initial=0) > 1:
-                table = table.take(np.arange(len(nodes)).repeat(np.maximum(counts, 1)))
-            cells = np.full(len(table.members), NULL, np.int32)
-            cells[(counts > 0).repeat(np.maximum(counts, 1))] = targets
+            if not run_starts(rows).all():
+                counts = np.bincount(rows, minlength=len(nodes))
+                table = table.take(np.arange(len(nodes)).repeat(copies := np.maximum(counts, 1)))
+                rows = np.flatnonzero((counts > 0).repeat(copies))
+            if len(cells := targets) < len(table.members):
+                cells = np.full(len(table.members), NULL, np.int32)
+                cells[rows] = targets
             table = table.but(reached={**table.reached, path[:length]: cells})
     return table
 
@@ -45,10 +50,23 @@ def _joined(graph: Graph, table: Table, path: Path) -> Table:
 def _shown(graph: Graph, table: Table, path: Path, name: str = "") -> Table:
     if path:
         table = _joined(graph, table, path)
-        columns = [Column(name or graph.name(path), table.reached[path], path[-1])]
+        column = Column(name or graph.name(path), table.reached[path], path[-1])
     else:
-        columns = list(table.keys or [table.but(columns=()).subject])
-    return table.but(columns=(*table.columns, *(column._replace(asked=True) for column in columns[:1])))
+        column = table.but(columns=()).subject
+    return table.but(columns=(*table.columns, column._replace(asked=True)))
+
+
+def _show_query(query: Query, top: Rows, *paths: Path) -> Rows:
+    block, reached, columns = Block(query), dict(top.reached), list(top.columns)
+    for path in paths:
+        end = top.member if path else top.identity[0]
+        for length, relation in enumerate(path, 1):
+            if path[:length] not in reached:
+                block.add(f"OPTIONAL {{ {query.edge(end, relation, target := query.variable())} }}")
+                reached[path[:length]] = block.bind(f"COALESCE({target}, {NONE})")
+            end = reached[path[:length]]
+        columns.append(end)
+    return top.where(block, reached=reached, columns=tuple(columns))
 
 
 @action(
@@ -58,7 +76,8 @@ def _shown(graph: Graph, table: Table, path: Path, name: str = "") -> Table:
     lambda schema, top, path: top.but(
         columns=(*top.columns, schema.after(path[-1]) if path else top.members)
     ),
-    "show their [{0:s}] | show them",
+    "show their [{0:s}] | show their [name]",
+    sparql=_show_query,
 )
 def show(graph: Graph, top: Table, path: Path) -> Table:
     """Adds the column p, and `*` adds the members. Several values make several rows, and columns that start
@@ -69,19 +88,13 @@ def show(graph: Graph, top: Table, path: Path) -> Table:
 def described(schema: Schema, top: Shape) -> list[Path]:
     """A table's own columns, with each foreign key as it was written. In a graph, every relation."""
     kb = schema.kb
-    for table in kb.tables:
-        if kb.find(table.name) in top.members.types:
-            onward = {
-                key.relation: f"{key.table}.{key.targets[0]}"
-                for key in table.foreign_keys
-                if len(key.targets) == 1
-            }
-            paths = []
-            for name in (f"{table.name}.{column}" for column in table.columns):
-                names = [name, *[onward.get(name, "")] * (name in onward)]
-                paths.append(tuple(kb.relation(kb.find(name)) for name in names))
-            return paths
-    return [(), *((2 * at,) for at in np.flatnonzero(top.members.relations[::2]).tolist())]
+    tables = [table for table in kb.tables if kb.find(table.name) in top.members.types]
+    if len(tables) != 1:
+        return [(), *((2 * at,) for at in np.flatnonzero(top.members.relations[::2]).tolist())]
+    keys = (key for key in tables[0].foreign_keys if len(key.targets) == 1)
+    onward = {key.relation: [f"{key.table}.{key.targets[0]}"] for key in keys}
+    names = (f"{tables[0].name}.{column}" for column in tables[0].columns)
+    return [tuple(kb.relation(kb.find(step)) for step in (name, *onward.get(name, ()))) for name in names]
 
 
 @action(
@@ -89,7 +102,8 @@ def described(schema: Schema, top: Shape) -> list[Path]:
     (),
     SET,
     lambda schema, top: top.but(columns=tuple(schema.end(top, path) for path in described(schema, top))),
-    "show all about them",
+    "show all that is known of them",
+    sparql=lambda query, top: _show_query(query, top, *described(query.graph.schema, top.table.shape)),
 )
 def describe(graph: Graph, top: Table) -> Table:
     """Adds all the columns of the members' table, or one for each relation that their type has."""
@@ -100,17 +114,47 @@ def describe(graph: Graph, top: Table) -> Table:
     return top
 
 
+def _part_query(query: Query, top: Rows, unit: str) -> Rows:
+    date = read(block := Block(query), top.subject)
+    own = (
+        f"YEAR({date.written})"
+        if unit == "year"
+        else f"IF({date.unit} = 10000, {UNBOUND}, MONTH({date.written}))"
+    )
+    column = block.bind(f"COALESCE({own}, {NONE})" if date.written else NONE)
+    return top.where(block, columns=(*top.columns[:-1], column))
+
+
 @action(
     "Part",
     (Arg("unit", Role.WORD, dict.fromkeys(_PARTS, frozenset({Kind.DATE}))),),
     needs("a column of dates", lambda top: top.columns and not top.totals and top.subject.kind == Kind.DATE),
     lambda schema, top, unit: top.but(columns=(*top.columns[:-1], NUMBERS)),
-    "keep just its [{0}]",
+    "keep just the [{0}] of the {last}",
+    sparql=_part_query,
 )
 def part(graph: Graph, top: Table, unit: str) -> Table:
     """The last column's dates become their year or month."""
     cells = Values(graph.kb, top.subject).part(_PARTS[unit])
     return top.but(columns=(*top.columns[:-1], Column(unit, cells, asked=top.subject.asked)))
+
+
+def _known(top: Table, path: Path) -> int:
+    """How much of a path the rows have gone along already."""
+    return max((at for at in range(len(path) + 1) if path[:at] in top.reached), default=0)
+
+
+def _sort_query(query: Query, top: Rows, path: Path, way: str) -> Rows:
+    block, known, down = Block(query), _known(top.table, path), way == "descending"
+    start = top.reached[path[:known]] if known else top.member
+    if known < len(path):
+        key = sort_key(routes := Block(query), routes.walk(start, path[known:]))
+        key = block.each([start], f"{'MAX' if down else 'MIN'}({key})", f"{routes} FILTER(BOUND({key}))")
+    else:
+        cell = Cell(start, Column("", top.table.reached[path], path[-1])) if path else top.subject
+        key = block.bind(f"COALESCE({sort_key(block, cell)}, {NONE})")
+    order = (*top.order * (top.table.shape.mark is Mark.SORTED), (key, down))
+    return top.where(block, columns=top.using(path), order=order)
 
 
 @action(
@@ -119,11 +163,12 @@ def part(graph: Graph, top: Table, unit: str) -> Table:
     ROWS,
     lambda schema, top, path, way: top.using(path).but(Mark.SORTED, ordered=True),
     "sort them by {0} ({1})",
+    sparql=_sort_query,
 )
 def sort(graph: Graph, top: Table, path: Path, way: str) -> Table:
     """Orders the rows by p, ascending or descending: entities by their labels, and those without a p last.
     A second Sort right after it breaks ties."""
-    known = max((at for at in range(len(path) + 1) if path[:at] in top.reached), default=0)
+    known = _known(top, path)
     rows, cells = graph.walk(top.reached[path[:known]] if known else top.members, path[known:])
     keys = values_of(graph.kb, Column("", cells, path[-1]) if path else top.subject).keys(by_label=True)
     keys = -keys if way == "descending" else keys
@@ -136,17 +181,28 @@ def sort(graph: Graph, top: Table, path: Path, way: str) -> Table:
 def _place(number: float) -> int:
     if number < 1 or number % 1:
         raise ExecutionError(f"rows are counted from 1, in whole numbers: {number:g} is none")
-    return int(number)
+    return min(int(number), 1 << 31)
 
 
-@action("Top", (NUMBER,), SORTED, unchanged, "keep the first {0}")
+def _top_query(query: Query, top: Rows, number: float) -> Rows:
+    ties, order = ordering(query, top)
+    return top.where(ties, f"{order} LIMIT {_place(number)}")
+
+
+@action("Top", (NUMBER,), SORTED, unchanged, "keep the first {0}", sparql=_top_query)
 def first_rows(graph: Graph, top: Table, number: float) -> Table:
     """Keeps the first n rows. Ties go to the shorter id, then to the earlier one."""
     return top.take(np.sort(in_order(graph.kb, top, _place(number))))
 
 
-@action("Nth", (NUMBER,), SORTED, unchanged, "keep those in place {0}")
+def _nth_query(query: Query, top: Rows, number: float) -> Rows:
+    key, down = top.order[0]
+    place = f"ORDER BY {'DESC' if down else 'ASC'}({key}) OFFSET {_place(number) - 1} LIMIT 1"
+    return top.where(select([key], f"{top.pattern} FILTER(isLiteral({key}))", place))
+
+
+@action("Nth", (NUMBER,), SORTED, unchanged, "keep those in place {0}", sparql=_nth_query)
 def nth(graph: Graph, top: Table, number: float) -> Table:
     """Keeps all rows tied for the nth different value that they were first sorted by."""
-    keys: Array = top.order[0]
-    return top.take(np.isin(keys, np.unique(keys[~np.isnan(keys)])[_place(number) - 1 :][:1]))
+    keys = top.order[0]
+    return top.take(among(keys, distinct(keys)[_place(number) - 1 :][:1]))

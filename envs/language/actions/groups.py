@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from metakbqa.envs.language.arithmetic import summed
 from metakbqa.envs.language.definitions import (
     KINDS,
     PATH,
@@ -23,9 +24,17 @@ from metakbqa.envs.language.definitions import (
 )
 from metakbqa.envs.language.graph import Graph, array_of, grouped
 from metakbqa.envs.language.shapes import NUMBERS, Entities, Mark, Path, Schema, Shape
+from metakbqa.envs.language.sparql_groups import (
+    collect_query,
+    compare_query,
+    extreme_query,
+    group_query,
+    per_query,
+    select_all_query,
+)
 from metakbqa.envs.language.tables import NULL, Column, ExecutionError, Groups, Table, renumber, union
-from metakbqa.envs.language.values import OPERATORS, Values, sums
-from metakbqa.kb.arrays import Array, distinct
+from metakbqa.envs.language.values import OPERATORS, Values
+from metakbqa.kb.arrays import Array, distinct, run_starts
 from metakbqa.kb.values import Kind
 
 COMPARISONS = {
@@ -64,6 +73,7 @@ def _counted(schema: Schema, *given: Shape | int) -> Shape:
     Needs("nothing", lambda stack: int(bool(stack) and stack[-1].mark is Mark.COUNTED)),
     _counted,
     "for each {0}, gather the {2:s} linked to it by {1}",
+    sparql=select_all_query,
 )
 def select_all(graph: Graph, *given: Table | int) -> Table:
     """Pushes each entity of type t1 that has any r edge, with the group of its r neighbours of type t2.
@@ -94,6 +104,7 @@ def _distinct_pairs(rows: Array, ends: Array) -> tuple[Array, Array]:
     ROWS,
     _grouped,
     "group them by {0}",
+    sparql=group_query,
 )
 def group(graph: Graph, top: Table, path: Path) -> Table:
     """The set becomes each distinct p, with the group of the members that have it. A second Group right after
@@ -106,13 +117,14 @@ def group(graph: Graph, top: Table, path: Path) -> Table:
         key, items = Column(graph.name(path), values, path[-1]), items[rows]
     else:
         key = top.subject
-        cells = key.cells if key.holds_nodes else key.cells.astype(float)
-        rows = np.flatnonzero(cells != NULL if key.holds_nodes else ~np.isnan(cells))
-        values, owners = renumber(cells[rows])
+        rows = np.flatnonzero(key.present)
+        values, owners = renumber(key.cells[rows])
+        if top.reached:  # a member or a group has several rows, and is one item
+            identity = top.group if top.keys else top.members
+            _, first = np.unique(identity[rows].astype(np.int64) << 32 | owners, return_index=True)
+            rows, owners = rows[first], owners[first]
         key, items = key._replace(cells=values, asked=False), top.members[rows]
-        if top.reached:
-            items, owners = _distinct_pairs(items, owners)
-    keys = (key,)
+    keys: tuple[Column, ...] = (key,)
     if earlier:
         pairs, owners = renumber(earlier.owners[rows].astype(np.int64) * len(values) + owners)
         first, second = np.divmod(pairs, max(1, len(values)))
@@ -128,9 +140,10 @@ def group(graph: Graph, top: Table, path: Path) -> Table:
     TWO_SETS,
     lambda schema, top, other, path: Shape(top.members, other.members),
     "for each of the former, gather those of the latter that are its {0:s}",
+    sparql=collect_query,
 )
 def collect(graph: Graph, top: Table, other: Table, path: Path) -> Table:
-    """Pops a set, and gives each member below it the group of those that it reaches by p, which may be empty."""
+    """Pops a set, and gives each member below it the group of those that it reaches by p, be it empty."""
     rows, ends = _distinct_pairs(*graph.walk(top.nodes, path))
     found = graph.holds(ends, other.nodes)
     return _keyed(top.nodes, Groups(rows[found], ends[found], len(top.nodes)))
@@ -139,19 +152,12 @@ def collect(graph: Graph, top: Table, other: Table, path: Path) -> Table:
 def _aggregated(graph: Graph, owners: Array, column: Column, size: int, function: str) -> Column:
     name = f"{function} {column.name}".strip()
     if function == "count":
-        owners = _distinct_pairs(owners, column.cells)[0] if column.name else owners
+        owners = _distinct_pairs(owners, column.cells)[0]
         return Column(name, np.bincount(owners, minlength=size).astype(float))
     values = Values(graph.kb, column)
     if function in ("sum", "average"):
-        found, scale, counts = sums(values, owners, size)
-        shares = np.maximum(counts, 1) * scale if function == "average" else np.full(size, scale)
-        cells = (found / shares.astype(found.dtype)).astype(float)
-        return Column(name, np.where(counts > 0, cells, np.nan) if function == "average" else cells)
-    keys, best = values.keys(), np.full(size, np.nan)
-    (np.fmax if function == "max" else np.fmin).at(best, owners, keys)
-    cells, tied = np.full(size, NULL, np.int32), keys == best[owners]
-    cells[owners[tied]] = column.cells[tied]
-    return Column(name, cells, column.via)
+        return Column(name, summed(values, owners, size, function == "average"))
+    return Column(name, values.extremes(function == "max", owners, size), column.via)
 
 
 def _per(schema: Schema, top: Shape, path: Path, function: str) -> Shape:
@@ -164,7 +170,8 @@ def _per(schema: Schema, top: Shape, path: Path, function: str) -> Shape:
     (replace(PATH_OR_ITSELF, from_items=lambda top: bool(top.items)), Arg("f", Role.WORD, AGGREGATES)),
     ROWS,
     _per,
-    "work out the [{1} of {0:s}] for each | work out the [{1}] for each",
+    "work out the [{1} {0:s}] for each",
+    sparql=per_query,
 )
 def per(graph: Graph, top: Table, path: Path, function: str) -> Table:
     """Adds a column: for each member the count, sum, average, min or max of what p leads to from its group,
@@ -175,18 +182,37 @@ def per(graph: Graph, top: Table, path: Path, function: str) -> Table:
         return top.but(columns=(*top.columns, Column("count", top.counts.astype(float))))
     rows, cells = graph.walk(top.groups.items if top.groups else top.members, path)
     owners, size = (top.groups.owners[rows], top.groups.size) if top.groups else (rows, len(top.members))
-    via = path[-1] if path else top.shape.items and top.shape.items.via
-    column = _aggregated(graph, owners, Column(graph.name(path) if path else "", cells, via), size, function)
+    if path:
+        column = Column(graph.name(path), cells, path[-1])
+    elif top.shape.items and top.shape.items.holds_nodes:  # the copies of an edge have no value
+        column = Column("", np.where(cells < graph.kb.size, cells, NULL), top.shape.items.via)
+    else:
+        raise ExecutionError("groups of computed numbers can only be counted")
+    column = _aggregated(graph, owners, column, size, function)
     return top.but(columns=(*top.columns, column.take(top.group) if top.groups else column))
 
 
-@action("ArgMin", (), GROUPS, unchanged, "keep those with the fewest")
+@action(
+    "ArgMin",
+    (),
+    GROUPS,
+    unchanged,
+    "keep those with the fewest",
+    sparql=lambda query, top: extreme_query(query, top, "MIN"),
+)
 def arg_min(graph: Graph, top: Table) -> Table:
     """Keeps all members tied for the smallest group."""
     return top.take(top.counts == top.counts.min(initial=np.iinfo(np.int32).max))
 
 
-@action("ArgMax", (), GROUPS, unchanged, "keep those with the most")
+@action(
+    "ArgMax",
+    (),
+    GROUPS,
+    unchanged,
+    "keep those with the most",
+    sparql=lambda query, top: extreme_query(query, top, "MAX"),
+)
 def arg_max(graph: Graph, top: Table) -> Table:
     """Keeps all members tied for the largest group."""
     return top.take(top.counts == top.counts.max(initial=0))
@@ -198,6 +224,7 @@ def arg_max(graph: Graph, top: Table) -> Table:
     GROUPS,
     unchanged,
     "keep those whose count {0} {1}",
+    sparql=compare_query,
 )
 def compare(graph: Graph, top: Table, sign: str, x: Entities | float) -> Table:
     """Keeps the members whose group's size stands in op to n: a number, or an entity's group's size.
@@ -206,7 +233,8 @@ def compare(graph: Graph, top: Table, sign: str, x: Entities | float) -> Table:
     number = x if isinstance(x, float) else counts[graph.holds(top.members, array_of(x))].max(initial=0)
     if sign != "~":
         return top.take(OPERATORS[sign](counts, number))
-    size, gaps = len(counts), np.abs(counts - number)
+    gaps, counts = np.abs(counts - number), counts[run_starts(top.group)]
+    size = len(counts)
     variance = (
         size * int(counts @ counts) - int(counts.sum()) ** 2
     )  # times the squared size: an exact integer

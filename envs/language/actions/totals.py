@@ -1,12 +1,12 @@
 """Actions that add a number or a yes or no to the answer, and that calculate with numbers."""
 
-import operator
 from collections.abc import Callable, Sequence
-from decimal import Decimal, localcontext
+from itertools import chain
 from typing import Any
 
-import numpy as np
-
+from metakbqa.envs.language import sparql_conditions, sparql_values
+from metakbqa.envs.language.arithmetic import ARITHMETIC, calculated, compared, summed
+from metakbqa.envs.language.computed import values_of
 from metakbqa.envs.language.definitions import (
     ENTITY,
     KINDS,
@@ -23,106 +23,136 @@ from metakbqa.envs.language.definitions import (
     with_total,
 )
 from metakbqa.envs.language.graph import Graph, array_of
-from metakbqa.envs.language.shapes import NUMBERS, TRUTHS, Entities, Path, Schema, Shape
-from metakbqa.envs.language.tables import NULL, Column, Table, total
-from metakbqa.envs.language.values import OPERATORS, Values, plain, sums, values_of
-from metakbqa.kb.arrays import distinct
-from metakbqa.kb.values import EXACT, Kind, decimal
+from metakbqa.envs.language.shapes import NO_MEMBERS, NUMBERS, TRUTHS, Entities, Path, Schema, Shape
+from metakbqa.envs.language.sparql_rows import NONE, Block, Cell, Query, Rows, aggregate, select
+from metakbqa.envs.language.sparql_values import DOUBLE
+from metakbqa.envs.language.tables import Column, Table, total
+from metakbqa.envs.language.values import OPERATORS, Values, plain
+from metakbqa.kb.arrays import run_starts
+from metakbqa.kb.values import Kind, decimal
 
-ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-}
+MEMBERS = needs("a set", lambda top: top.members is not NO_MEMBERS)
 
 
-def _has_members(top: Shape) -> bool:
-    return top.members is not TRUTHS  # as a lone number has it
+def _counting(query: Query, top: Rows, tally: str) -> Rows:
+    name = query.variable()
+    return top.with_total(name, aggregate({name: tally}, select([top.member, *top.identity], top.pattern)))
 
 
-MEMBERS = needs("a set", _has_members)
-
-
-def _with(top: Table, column: Column) -> Table:
-    return top.but(totals=(*top.totals, column))
-
-
-@action("Count", (), MEMBERS, with_total(), "count them")
+@action(
+    "Count",
+    (),
+    MEMBERS,
+    with_total(),
+    "[count] them",
+    sparql=lambda query, top: _counting(query, top, "COUNT(*)"),
+)
 def count(graph: Graph, top: Table) -> Table:
     """Adds to the answer how many members there are."""
-    return _with(top, total("count", len(distinct(top.group) if top.keys else top.nodes)))
+    return top.with_total(total("count", int(run_starts(top.group).sum()) if top.keys else len(top.nodes)))
 
 
-def _summed(graph: Graph, top: Table, path: Path) -> Column:
-    if not path:
-        return top.but(totals=()).subject
-    return Column(graph.name(path), graph.walk(top.nodes, path)[1], path[-1])
+def _by_member(top: Table, path: Path) -> bool:
+    """Whether each member counts once. With `*` for a column, each row does."""
+    return bool(path) or (not top.columns and top.shape.members.holds_nodes)
 
 
-def _total(graph: Graph, column: Column) -> tuple[Decimal, int]:
-    found, scale, counts = sums(values_of(graph.kb, column), np.zeros(len(column.cells), np.intp), 1)
-    return EXACT.divide(found.tolist()[0], scale), int(counts[0])
+def _summed_up(graph: Graph, top: Table, path: Path, function: str) -> Table:
+    column = Column(graph.name(path), top.members, path[-1]) if path else top.but(totals=()).subject
+    if _by_member(top, path):
+        column = column._replace(cells=graph.walk(top.nodes, path)[1])
+    values, name = values_of(graph.kb, column), f"{function} {column.name}".strip()
+    if function in ("sum", "average"):
+        return top.with_total(Column(name, summed(values, None, 1, function == "average")))
+    if isinstance(values, Values):
+        return top.with_total(Column(name, values.extremes(function == "max"), column.via))
+    known = column.cells[column.present].tolist()
+    return top.with_total(total(name, (max if function == "max" else min)(known, default=None)))
 
 
-@action("Sum", (TO_NUMBER,), MEMBERS, with_total(), "add up their {0}")
-def summed(graph: Graph, top: Table, path: Path) -> Table:
+def _summing(function: str) -> Callable[..., Rows]:
+    def translate(query: Query, top: Rows, path: Path) -> Rows:
+        cells, block = Block(query, top.nodes if _by_member(top.table, path) else top.pattern), Block(query)
+        cell = cells.end(top.but(totals=(), table=top.table.but(totals=())), path)
+        name = sparql_values.summary(cells, cell, function, block)
+        return top.with_total(name, f"{{ {block} }}")
+
+    return translate
+
+
+@action("Sum", (TO_NUMBER,), MEMBERS, with_total(), "add up their [{0}]", sparql=_summing("sum"))
+def add_up(graph: Graph, top: Table, path: Path) -> Table:
     """Adds to the answer the sum of the members' p."""
-    column = _summed(graph, top, path)
-    return _with(top, total(f"sum {column.name}".strip(), plain(_total(graph, column)[0])))
+    return _summed_up(graph, top, path, "sum")
 
 
-@action("Average", (TO_NUMBER,), MEMBERS, with_total(), "average their {0}")
+@action(
+    "Average", (TO_NUMBER,), MEMBERS, with_total(), "work out their [average {0}]", sparql=_summing("average")
+)
 def average(graph: Graph, top: Table, path: Path) -> Table:
     """Adds to the answer the mean of the members' p, or no value if they have none."""
-    column = _summed(graph, top, path)
-    whole, size = _total(graph, column)
-    return _with(
-        top, total(f"average {column.name}".strip(), plain(EXACT.divide(whole, size)) if size else None)
-    )
+    return _summed_up(graph, top, path, "average")
 
 
 def _with_extreme(schema: Schema, top: Shape, path: Path) -> Shape:
     return top.but(totals=(*top.totals, schema.end(top.but(totals=()), path)))
 
 
-def _extreme(graph: Graph, top: Table, path: Path, name: str) -> Table:
-    column = _summed(graph, top, path)
-    values, heading = values_of(graph.kb, column), f"{name} {column.name}".strip()
-    if isinstance(values, Values):
-        node = values.extreme(name == "max")
-        return _with(top, Column(heading, np.array([NULL if node is None else node], np.int32), column.via))
-    bound = values.bound(name == "max")
-    return _with(top, total(heading, plain(decimal(bound)) if isinstance(bound, float) else None))
-
-
-@action("Min", (TO_VALUE,), MEMBERS, _with_extreme, "find their lowest {0}")
+@action("Min", (TO_VALUE,), MEMBERS, _with_extreme, "find their [lowest {0}]", sparql=_summing("min"))
 def minimum(graph: Graph, top: Table, path: Path) -> Table:
     """Adds to the answer the lowest or earliest of the members' p."""
-    return _extreme(graph, top, path, "min")
+    return _summed_up(graph, top, path, "min")
 
 
-@action("Max", (TO_VALUE,), MEMBERS, _with_extreme, "find their highest {0}")
+@action("Max", (TO_VALUE,), MEMBERS, _with_extreme, "find their [highest {0}]", sparql=_summing("max"))
 def maximum(graph: Graph, top: Table, path: Path) -> Table:
     """Adds to the answer the highest or latest of the members' p."""
-    return _extreme(graph, top, path, "max")
+    return _summed_up(graph, top, path, "max")
 
 
-@action("Bool", (ENTITY,), MEMBERS, with_total(TRUTHS), "say whether {0} is among them")
+@action(
+    "Bool",
+    (ENTITY,),
+    MEMBERS,
+    with_total(TRUTHS),
+    "say whether {0} is among them",
+    sparql=lambda query, top, e: _counting(
+        query, top, f"SUM(IF({query.is_one_of(top.member, e)}, 1, 0)) > 0"
+    ),
+)
 def check(graph: Graph, top: Table, entities: Entities) -> Table:
     """Adds to the answer whether e is in the set."""
     nodes = array_of(entities)
     name = graph.kb.label(int(nodes[0])) if len(nodes) else "found"
-    return _with(top, total(name, bool(graph.holds(nodes, top.nodes).any())))
+    return top.with_total(total(name, bool(graph.holds(nodes, top.nodes).any())))
 
 
-@action("Any", (), MEMBERS, with_total(TRUTHS), "say whether there are any")
+@action(
+    "Any",
+    (),
+    MEMBERS,
+    with_total(TRUTHS),
+    "say whether there are any",
+    sparql=lambda query, top: _counting(query, top, "COUNT(*) > 0"),
+)
 def anything(graph: Graph, top: Table) -> Table:
     """Adds to the answer whether the set has a member."""
-    return _with(top, total("any", len(top.members) > 0))
+    return top.with_total(total("any", len(top.members) > 0))
 
 
-@action("Number", (NUMBER,), NO_OPERAND, lambda schema, n: Shape(TRUTHS, totals=(NUMBERS,)), "take {0}")
+def _number_query(query: Query, value: float) -> Rows:
+    name = (block := Block(query)).bind(sparql_values.number(value))
+    return Rows().with_total(name, f"{{ {block} }}")
+
+
+@action(
+    "Number",
+    (NUMBER,),
+    NO_OPERAND,
+    lambda schema, n: Shape(NO_MEMBERS, totals=(NUMBERS,)),
+    "take the number [{0}]",
+    sparql=_number_query,
+)
 def number(graph: Graph, value: float) -> Table:
     """Pushes the number n."""
     return Table(totals=(total("number", plain(decimal(value))),))
@@ -147,25 +177,23 @@ def _calculated(schema: Schema, top: Shape, *rest: Shape | str) -> Shape:
     return top.but(columns=(*top.columns[:-used], result))
 
 
-def _compared(graph: Graph, left: Column, right: Column, sign: str) -> list[bool | None]:
-    if left.holds_nodes and right.holds_nodes:
-        keys = Values(graph.kb, left._replace(cells=np.append(left.cells, right.cells))).keys()
-        sides = np.split(keys, [len(left.cells)])
+def _calculate_query(query: Query, top: Rows, *rest: Any) -> Rows:
+    *others, sign = rest
+    own = map(Cell, top.totals or top.columns, top.table.totals or top.table.columns)
+    *kept, left, right = chain(own, (other.subject for other in others))
+    block = Block(query, *(other.totalled for other in others))
+    if sign in ARITHMETIC:
+        a, b = (sparql_values.read(block, cell).key for cell in (left, right))
+        outcome = f"COALESCE({a} {sign} {b}, {DOUBLE}({a}) {sign} {DOUBLE}({b}))"  # past an engine's decimals
+        outcome = f"IF({b} = 0, {NONE}, {outcome})" if sign == "/" else outcome
     else:
-        sides = [values_of(graph.kb, column).numbers() for column in (left, right)]
-    return list(np.where(np.isnan(sides[0]) | np.isnan(sides[1]), None, OPERATORS[sign](*sides)).tolist())  # type: ignore[call-overload]
-
-
-def _computed(graph: Graph, left: Column, right: Column, sign: str) -> list[int | float | None]:
-    values = [values_of(graph.kb, column) for column in (left, right)]
-    for side in values:
-        side.numbers()  # refuses anything else
-    pairs = zip(*np.broadcast_arrays(*(side.exact() for side in values)), strict=True)
-    with localcontext(EXACT):
-        return [
-            None if a is None or b is None or (sign == "/" and not b) else plain(ARITHMETIC[sign](a, b))
-            for a, b in pairs
-        ]
+        outcome = sparql_conditions.compared(block, left, right, sign)
+    names = (*(cell.name for cell in kept), block.bind(f"COALESCE({outcome}, {NONE})"))
+    return (
+        top.but(totals=names, totalled=f"{top.totalled} {block}")
+        if top.totals
+        else top.where(block, columns=names)
+    )
 
 
 @action(
@@ -179,13 +207,18 @@ def _computed(graph: Graph, left: Column, right: Column, sign: str) -> list[int 
     ),
     Needs("two numbers or two columns of one kind", _operands),
     _calculated,
-    "work out the [result]: the first {0} the second",
+    "work out [{before} {0} {last}]",
+    sparql=_calculate_query,
 )
 def calculate(graph: Graph, top: Table, *rest: Any) -> Table:
     """Replaces the last two numbers or columns, or a column and the number above it, by their +, -, * or /,
     or by whether they stand in >, <, >=, <=, = or != to each other."""
     *others, sign = rest
-    *kept, left, right = (*(top.totals or top.columns), *(other.subject for other in others))
-    cells = (_computed if sign in ARITHMETIC else _compared)(graph, left, right, sign)
-    result = Column(f"{left.name} {sign} {right.name}", np.array(cells, object), asked=left.asked)
-    return top.but(**{"totals" if top.totals else "columns": (*kept, result)})
+    *kept, left, right = chain(top.totals or top.columns, (other.subject for other in others))
+    if sign in ARITHMETIC:
+        cells = calculated(graph.kb, left, right, sign)
+    else:
+        holds, known = compared(graph.kb, left, right, sign)
+        (cells := holds.astype(object))[~known] = None
+    result = Column(f"{left.name} {sign} {right.name}", cells, asked=left.asked)
+    return top.but(totals=(*kept, result)) if top.totals else top.but(columns=(*kept, result))
