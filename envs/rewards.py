@@ -24,14 +24,14 @@ Rows = tuple[tuple[Cell, ...], ...]
 Known = tuple[str, ...] | tuple[bool, ...] | Rows | int | float
 TOLERANCE = 5e-6  # relative: fractions agree to six digits; whole numbers must be equal
 MISORDERED = 0.5  # the right rows in the wrong order
-_BOOLEANS = {"true": 1, "false": 0}
+_WORDS = {"true": 1, "false": 0, "": None}
 
 
 def _key(cell: Cell) -> Hashable:
     """What a cell is compared by. A number is the same whether or not it is held as text."""
     if isinstance(cell, str):
         number = read_number(text := cell.strip())
-        return _BOOLEANS.get(fold(text), fold(text)) if number is None else decimal(number)
+        return _WORDS.get(fold(text), fold(text)) if number is None else decimal(number)
     return (None if math.isnan(cell) else decimal(cell)) if isinstance(cell, float) else cell
 
 

@@ -35,8 +35,8 @@ class Search(Struct, frozen=True):
 
 class Model(Struct, frozen=True):
     hidden: Annotated[int, Meta(ge=8, multiple_of=4)] = 192  # any other size starts from random weights
-    dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.2
-    word_dropout: Annotated[float, Meta(ge=0, le=0.5)] = 0.1
+    dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.15
+    word_dropout: Annotated[float, Meta(ge=0, le=0.25)] = 0.04
 
 
 class Train(Struct, frozen=True):

@@ -106,6 +106,7 @@ class Answerer:
         words = [set[str]().union(*known[first : first + size]) for first in range(0, len(known), size)]
         return adapt(dict(self.programmer.weights), support, self.graph, self.settings), words
 
+    @torch.no_grad()
     def solve(
         self,
         questions: Sequence[Question],

@@ -148,7 +148,7 @@ class EntityFinder:
         ]
         spans = [(at, at + 1) for at in free] + [(at, at + 2) for at in free if at + 1 in free]
         spans = [
-            (a, b) for a, b in spans if b - a == 1 or not any(map(self._elements.knows, sentence.words[a:b]))
+            (a, b) for a, b in spans if b - a == 1 or not all(map(self._elements.knows, sentence.words[a:b]))
         ]
         if not nodes or not spans:
             return []

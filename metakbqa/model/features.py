@@ -153,7 +153,7 @@ class Describer:
             any(o.end - o.start > c.end - c.start for o in others),
             bool(rivals) and not is_node,
             len(nodes) > 1,
-            degree / max(rivals, default=1 + degree) if degree and not kb.tables else 0,
+            degree / max(degree, *rivals or [1 + degree]) if degree and not kb.tables else 0,
             bool(written) and all(quoted[c.start : c.end]),
             bool(written) and c.start > 0 and quoted[c.start] and not quoted[c.start - 1],
             bool(written) and bool(named[c.start : c.end].all()),

@@ -161,7 +161,7 @@ class Reader(nn.Module):
         )
         if self.training:  # what a word or label says is at times hidden, so that matches and context count
             states = states * (torch.rand_like(states[..., :1]) >= self.word_dropout)
-            labels = labels * (torch.rand_like(labels[..., :1]) >= 2 * self.word_dropout)
+            labels = labels * (torch.rand_like(labels[..., :1]) >= 4 * self.word_dropout)
 
         pairs = self.from_pairs(
             torch.cat([3 * pairs, is_type[:, None, :, None].expand_as(pairs[..., :1])], 3)

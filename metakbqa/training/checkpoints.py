@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 from torch import Tensor
-from torch.optim import AdamW
+from torch.optim import AdamW, Optimizer
 
 from metakbqa.kb.arrays import ArrayFolder, write_arrays
 from metakbqa.kb.errors import InputError
@@ -27,7 +27,7 @@ def new_optimiser(groups: Iterable[Iterable[Tensor]], weight_decay: float) -> Ad
     return optimiser
 
 
-def moments(parameters: Mapping[str, Tensor], optimiser: AdamW) -> dict[str, Tensor]:
+def moments(parameters: Mapping[str, Tensor], optimiser: Optimizer) -> dict[str, Tensor]:
     return {
         f"{name}.{part}": value
         for name, parameter in parameters.items()

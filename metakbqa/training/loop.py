@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim import Muon
 
 from metakbqa import runtime
 from metakbqa.progress import track
@@ -15,6 +16,7 @@ from metakbqa.training import checkpoints
 
 CHECKPOINT_SECONDS = 30
 MAX_GRADIENT_NORM = 1.0
+MATRIX = 32  # rows and columns, from which a weight is one
 WARM_UP = 0.04  # of a stage
 
 
@@ -43,12 +45,19 @@ class Trainer:
     def __init__(self, model: nn.Module, seed: int) -> None:
         self.model, self.seed, self.step = model, seed, 0
         self._parameters = dict(model.named_parameters())
-        self._optimiser = checkpoints.new_optimiser([self._parameters.values()], weight_decay=0.05)
-        self._optimiser.param_groups[0]["betas"] = 0.9, 0.98
+        matrices = {name: p for name, p in self._parameters.items() if p.dim() == 2 and min(p.shape) >= MATRIX}
+        others = [p for name, p in self._parameters.items() if name not in matrices]
+        self._adam = checkpoints.new_optimiser([others], weight_decay=0.0)
+        self._adam.param_groups[0]["betas"] = 0.9, 0.98
+        # Muon learns the weight matrices in about half of Adam's steps.
+        self._muon = Muon([{"params": list(matrices.values())}], weight_decay=0.1, ns_steps=4, adjust_lr_fn="match_rms_adamw")
+        for matrix in matrices.values():
+            matrix.grad = torch.zeros_like(matrix)
+            self._muon.state[matrix]["momentum_buffer"] = torch.zeros_like(matrix)
 
     def _state(self) -> dict[str, torch.Tensor]:
         state = {name: parameter.data for name, parameter in self._parameters.items()}
-        return state | checkpoints.moments(self._parameters, self._optimiser)
+        return state | checkpoints.moments(self._parameters, self._adam) | checkpoints.moments(self._parameters, self._muon)
 
     def save(self, path: Path) -> None:
         checkpoints.save(path, self._state(), self.step)
@@ -65,7 +74,7 @@ class Trainer:
 
     def take_step(self, stage: Stage, lr: float) -> Update:
         random, parameters = np.random.default_rng([self.seed, self.step]), list(self._parameters.values())
-        self._optimiser.zero_grad(set_to_none=False)
+        self.model.zero_grad(set_to_none=False)
         with torch.random.fork_rng([parameters[0].device] * parameters[0].is_cuda):
             torch.manual_seed(int(random.integers(1 << 62)) + runtime.place()[0])
             self.model.train()
@@ -80,8 +89,9 @@ class Trainer:
             weight.grad = torch.zeros_like(weight)
         runtime.add_up(parameter.grad for parameter in parameters if parameter.grad is not None)
         torch.nn.utils.clip_grad_norm_(parameters, MAX_GRADIENT_NORM, foreach=True)
-        self._optimiser.param_groups[0]["lr"] = lr
-        self._optimiser.step()
+        for optimiser in (self._adam, self._muon):
+            optimiser.param_groups[0]["lr"] = lr
+            optimiser.step()
         update.scalars["loss"] = update.loss.detach() * runtime.place()[1] / stage.batch
         self.step += 1
         return update

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from metakbqa.data.generator import worded
 from metakbqa.data.question import Question, with_wrong_annotation
 from metakbqa.envs.grammar import Grammar, including
 from metakbqa.envs.language.definitions import Program
@@ -26,9 +27,10 @@ from metakbqa.model.programmer import Trajectory
 from metakbqa.training.unanswerable import without_something
 from scripts.base import world
 from scripts.gold import spider
+from scripts.gold.sql_verdicts import UNEXPLAINED
 
 HELD_OUT = 9  # one graph in so many is never trained on
-UNANSWERABLE, ANNOTATED, NOISY = 0.3, 0.3, 0.3
+UNANSWERABLE, ANNOTATED, NOISY = 0.22, 0.3, 0.3
 Written = tuple[Question, Program | None]  # without a program, it cannot be answered
 
 
@@ -77,18 +79,19 @@ def examples(
     return list(map(Example, describer([problem for problem, _ in posed]), (program for _, program in posed)))
 
 
-def databases(data: Path) -> dict[str, tuple[Graph, list[spider.SpiderExample]]]:
-    ordered = sorted(spider.examples(data, "train"), key=lambda example: example.db)
-    return {
-        db: (own[0].graph, own) for db, found in groupby(ordered, lambda e: e.db) for own in [list(found)]
-    }
+def databases(data: Path, held_out: bool) -> dict[str, tuple[Graph, list[spider.SpiderExample]]]:
+    """Those of Spider's train split that are trained on, or the others."""
+    found: dict[str, tuple[Graph, list[spider.SpiderExample]]] = {}
+    for example in spider.examples(data, "train", lambda db: is_held_out(db) == held_out):
+        found.setdefault(example.db, (example.graph, []))[1].append(example)
+    return found
 
 
 def from_spider(data: Path) -> Iterator[Example]:
-    found, random = {db: own for db, own in databases(data).items() if not is_held_out(db)}, Random(0)
+    found, random = databases(data, held_out=False), Random(0)
     for db, (graph, own) in found.items():
         others = [e.question for other, (_, theirs) in found.items() if other[:4] != db[:4] for e in theirs]
-        written: list[Written] = [(Question(e.question), e.program) for e in own if e.program]
+        written: list[Written] = [(Question(e.question), e.program) for e in own if e.program and e.verdict != UNEXPLAINED]
         yield from examples(graph, written, random.sample(others, 1 + len(own) // 20), random)
 
 
@@ -103,8 +106,6 @@ def from_world(name: str, variant: int) -> list[Example]:
 
 
 def generated(graph: Graph, count: int, seed: int) -> list[Example]:
-    from metakbqa.data.generator import worded
-
     random, found = Random(seed), worded(graph, count, seed)
 
     def view(question: Question) -> Question:

@@ -25,6 +25,7 @@ from metakbqa.kb.values import XSD
 
 FOLDER = Path(__file__).parent / "worlds"
 UNANSWERABLE = "-"
+_TYPING = (f"<{RDF}type>", f"<{SUBCLASS}>")
 
 
 def _value(relation: dict[str, Any], random: Random) -> str:
@@ -73,12 +74,13 @@ def names() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("*.yaml"))
 
 
-def graph_of(name: str, variant: int = 0) -> Graph:
+def graph_of(name: str, variant: int = 0, typed: bool = True) -> Graph:
     spec = yaml.load((FOLDER / f"{name}.yaml").read_text(encoding="utf-8"), yaml.BaseLoader)  # all is text
+    triples = [triple for triple in _triples(spec, variant) if typed or triple[1] not in _TYPING]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "world.nt")
         path.write_text(
-            "".join(f"{' '.join(triple)} .\n" for triple in _triples(spec, variant)), encoding="utf-8"
+            "".join(f"{' '.join(triple)} .\n" for triple in triples), encoding="utf-8"
         )
         return Graph(open_kb(path))
 

@@ -5,7 +5,7 @@ import json
 import os
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -35,8 +35,7 @@ class SpiderExample(NamedTuple):
     verdict: str
 
 
-@cache
-def _judge(data: Path, db: str) -> Judge:
+def database(data: Path, db: str) -> Path:
     with zipfile.ZipFile(data / "spider.zip") as archive:
         member = archive.getinfo(f"databases/{db}.sqlite")
         path = cache_folder() / "spider" / f"{db}-{member.CRC:08x}.sqlite"
@@ -45,7 +44,12 @@ def _judge(data: Path, db: str) -> Judge:
             partial = path.with_suffix(f".{os.getpid()}")  # another process may be unpacking it too
             partial.write_bytes(archive.read(member))
             partial.replace(path)
-    return Judge(Graph(open_kb(path)), path)
+    return path
+
+
+@cache
+def _judge(data: Path, db: str) -> Judge:
+    return Judge(Graph(open_kb(path := database(data, db))), path)
 
 
 def records(data: Path, split: str) -> list[dict[str, Any]]:
@@ -61,8 +65,9 @@ def example(data: Path, record: dict[str, Any]) -> SpiderExample:
     )
 
 
-def examples(data: Path, split: str) -> Iterator[SpiderExample]:
-    return (example(data, record) for record in records(data, split))
+def examples(data: Path, split: str, wanted: Callable[[str], bool] = bool) -> Iterator[SpiderExample]:
+    """Of the databases that are wanted."""
+    return (example(data, record) for record in records(data, split) if wanted(record["db"]))
 
 
 def _report(data: Path, split: str, shown: str | None) -> None:

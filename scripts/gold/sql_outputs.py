@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from metakbqa.envs.language.definitions import Program
 from metakbqa.envs.language.shapes import Path
-from metakbqa.kb.relational.naming import singular, words
+from metakbqa.kb.relational.naming import terms
 from metakbqa.kb.store import ANY
 from scripts.gold.sql_paths import Root
 from scripts.gold.sql_query import (
@@ -127,8 +127,8 @@ def shown(context: Context, paths: Sequence[Path]) -> Program:
     """Nothing for a lone label that the question does not ask for: the members are shown by it anyway."""
     if len(paths) == 1 == len(paths[0]) and not context.tries(Variant.NAMED):
         table, name = context.db.columns[paths[0][0]]
-        asked = "|".join({"name", "title", re.escape(singular(words(name)[-1]))})
-        if table.label == (name,) and not re.search(asked, " ".join(map(singular, words(context.question)))):
+        asked = "|".join({*terms("name title"), *map(re.escape, terms(name)[-1:])})
+        if table.label == (name,) and not re.search(asked, " ".join(terms(context.question))):
             return ()
     return sum((step("Show", path) for path in paths), ())
 
