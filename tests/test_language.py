@@ -10,6 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.speed_queries import QUERIES, agree
+from benchmarks.speed_tables import write_shop
 from metakbqa import InputError, Interpreter
 from metakbqa.data.splits import Splits
 from metakbqa.envs.language.actions import ACTIONS
@@ -149,6 +151,14 @@ def test_actions(rivers, program, answer):
 )
 def test_tables(shop, program, rows):
     assert "; ".join(" ".join(map(str, row)) for row in shop.result(program).rows()) == rows
+
+
+def test_queries_on_enough_rows_for_the_indexes_agree_with_sqlite(tmp_path):
+    interpreter = Interpreter(path := write_shop(tmp_path / "shop.sqlite", rows=15_000))
+    with closing(sqlite3.connect(path)) as database:
+        for program, sql in QUERIES.values():
+            ours, theirs = interpreter.result(program).rows(), database.execute(sql).fetchall()
+            assert agree(ours, theirs, "ORDER BY" in sql), program
 
 
 def test_a_frame_has_headings_and_rows(shop):

@@ -202,9 +202,10 @@ def check_program(interpreter, engine, program):
 
 
 @pytest.mark.parametrize(("world", "seeds"), [(rdf_graph, 6), (csv_graph, 3), (database, 6), (cqa_graph, 2)])
-def test_random_programs_give_what_their_sparql_gives(tmp_path_factory, world, seeds):
+def test_random_programs_give_what_their_sparql_gives(tmp_path_factory, monkeypatch, world, seeds):
     used = Counter()
     for seed in range(seeds):
+        monkeypatch.setattr("metakbqa.envs.language.conditions.MANY", 1000 * (seed % 2))  # both of its ways
         interpreter = Interpreter(world(random := Random(seed), tmp_path_factory.mktemp("kb")))
         grammar, engine = grammar_of(interpreter, random), Engine(interpreter.kb)
         for _ in range(60):

@@ -73,6 +73,7 @@ def at(text, name="dateTime"):
         (['"2020-02-01"', '"2020-03-01"'], "Filter(v, <=, 2020-02)", "a"),
         ([at("2020", "gYear"), at("2020-01", "gYearMonth")], "Show(v) Part(month) Filter(*, =, 1)", "b"),
         ([at("2020-05-01", "date"), at("2020", "gYear")], "Find(b) Show(v) Match(v, =)", "ab"),
+        ([2**53, "0.5"], "Sum(v)", 2.0**53),
         ([2**53 + 1, 2**53], "Per(v, sum) Highest(*)", "a"),
         ([2**53 + 1, 2**53], f"Per(v, sum) Filter(*, <, {2**53 + 1})", "b"),
         ([2**53 + 1, 2**53], f"Number({2**53 + 1}) Match(v, =)", "a"),
@@ -84,7 +85,7 @@ def at(text, name="dateTime"):
     ],
 )
 def test_rdf_values(turtle, values, program, answer):
-    assert run(turtle(*values), program) == answer
+    assert repr(run(turtle(*values), program)) == repr(answer)
 
 
 @pytest.mark.parametrize(
@@ -161,6 +162,11 @@ def test_three_decimals_between_commas_are_decimals(table):
 def test_equal_values_match_however_many_there_are(write):
     lines = "".join(f':a{n} a :T ; :v {n} . :b{n} a :U ; :v "{n}.0" .\n' for n in range(1500))
     assert run(write("g.ttl", PREFIXES + lines), "All(U) Show(v) Match(v, =) Count") == 1500
+
+
+def test_a_stray_text_matters_only_to_the_members_that_have_it(write):
+    lines = "".join(f":a{n} a :T ; :v {n} .\n" for n in range(1500))
+    assert run(write("g.ttl", f'{PREFIXES}{lines}:b :v "a lot" .'), "Filter(v, <, 10) Count") == 10
 
 
 def test_entities_sort_by_label_though_one_is_named_like_a_number(table):

@@ -105,7 +105,7 @@ def _keys(kb: Store, left: Column, right: Column, sign: str) -> list[Array]:
         if Kind.DATE not in kinds and are_long(keys):
             keys = ranked(np.concatenate([side.exact() for side in sides]))
     elif sign not in EQUALITIES or set(kinds) <= AMOUNTS:
-        keys = Values(kb, both, kinds[0]).keys()
+        keys = Values(kb, both, kinds[0]).keys(ordered=sign not in EQUALITIES)
     elif Kind.ENTITY in kinds:
         keys = np.where(both.present, both.cells, np.nan)
     else:

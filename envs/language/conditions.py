@@ -1,13 +1,14 @@
 """The conditions that rows can meet, each as a mask of the rows."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
 from metakbqa.envs.language.computed import Computed, values_of
 from metakbqa.envs.language.graph import Graph, array_of
 from metakbqa.envs.language.shapes import Entities, Path
-from metakbqa.envs.language.tables import Column, ExecutionError, Table, renumber
+from metakbqa.envs.language.tables import Column, ExecutionError, Table, each_once
 from metakbqa.envs.language.values import (
     AMOUNTS,
     EQUALITIES,
@@ -16,11 +17,12 @@ from metakbqa.envs.language.values import (
     constant_for,
     kind_of,
 )
-from metakbqa.kb.arrays import Array
+from metakbqa.kb.arrays import Array, among
 from metakbqa.kb.values import Kind
 
 Operand = Entities | float | str
 Test = Callable[[Column], Array]  # a mask of the cells that pass
+MANY = 1000  # rows
 
 
 def reaching(graph: Graph, top: Table, path: Path, test: Test) -> Array:
@@ -29,17 +31,17 @@ def reaching(graph: Graph, top: Table, path: Path, test: Test) -> Array:
         return test(top.subject)
     steps, nodes = list[tuple[Array, Array, Array]](), top.members
     for relation in path:
-        nodes = renumber(nodes)[0] if steps else nodes
+        nodes = each_once(nodes) if steps else nodes
         rows, targets = graph.step(nodes, relation)
         steps.append((nodes, rows, nodes := targets))
     passed = test(Column("", nodes, path[-1]))
     while True:
         nodes, rows, _ = steps.pop()
         mask = np.zeros(len(nodes), bool)
-        mask[rows[passed]] = True
+        mask[rows.compress(passed)] = True
         if not steps:
             return mask
-        passed = graph.holds(steps[-1][2], nodes[mask])
+        passed = graph.holds(steps[-1][2], nodes.compress(mask))
 
 
 def having(graph: Graph, top: Table, path: Path) -> Array:
@@ -70,9 +72,19 @@ def _among(graph: Graph, sign: str, nodes: Array) -> Test:
 
 
 def _among_rows(graph: Graph, top: Table, path: Path, sign: str, nodes: Array) -> Array:
-    if sign == "=" and path and len(nodes) < len(top.members):  # the few lead back faster
+    are_few = sign == "=" and path and len(nodes) < len(top.members)
+    if are_few and (len(top.members) < MANY or graph.are_rare(nodes, path[-1])):  # they lead back faster
         return graph.holds(top.members, graph.back(nodes, path))
     return reaching(graph, top, path, _among(graph, sign, nodes))
+
+
+def _valued_rows(graph: Graph, top: Table, path: Path, test: Test) -> Array:
+    """For many rows, each of the relation's numbers or dates is tested once, as in a database's index."""
+    is_large = path and len(top.members) >= MANY and graph.kb.value_kind(path[-1]) in AMOUNTS
+    if is_large and len(values := graph.targets(path[-1])) < 10 * len(top.members):
+        with suppress(ExecutionError):  # perhaps for a value that no member has
+            return _among_rows(graph, top, path, "=", values.compress(test(Column("", values, path[-1]))))
+    return reaching(graph, top, path, test)
 
 
 def _against(graph: Graph, sign: str, other: Column, highest: bool) -> Test:
@@ -117,12 +129,12 @@ def _passing(graph: Graph, top: Table, path: Path, sign: str, x: Operand) -> Tes
 def meeting(graph: Graph, top: Table, path: Path, sign: str, x: Operand) -> Array:
     if (nodes := _named(graph, compared_kind(graph, top, path, sign), sign, x)) is not None:
         return _among_rows(graph, top, path, sign, nodes)
-    return reaching(graph, top, path, _passing(graph, top, path, sign, x))
+    return _valued_rows(graph, top, path, _passing(graph, top, path, sign, x))
 
 
 def within(graph: Graph, top: Table, path: Path, low: Operand, high: Operand) -> Array:
     above, below = _passing(graph, top, path, ">=", low), _passing(graph, top, path, "<=", high)
-    return reaching(graph, top, path, lambda column: np.asarray(above(column) & below(column)))
+    return _valued_rows(graph, top, path, lambda column: np.asarray(above(column) & below(column)))
 
 
 def leading(graph: Graph, top: Table, path: Path, highest: bool) -> Array:
@@ -138,16 +150,22 @@ def leading(graph: Graph, top: Table, path: Path, highest: bool) -> Array:
 def matching(graph: Graph, top: Table, other: Table, path: Path, sign: str) -> Array:
     """The rows with a value that stands in a relation to one of another table's."""
     if sign not in EQUALITIES:
-        return reaching(graph, top, path, _against(graph, sign, other.subject, highest=sign.startswith("<")))
+        return _valued_rows(
+            graph, top, path, _against(graph, sign, other.subject, highest=sign.startswith("<"))
+        )
     theirs, kind = other.subject, compared_kind(graph, top, path, sign)
     if kind == Kind.ENTITY:
         if not theirs.holds_nodes:
             raise ExecutionError("entities cannot be compared with computed numbers")
-        return _among_rows(graph, top, path, sign, renumber(theirs.cells[theirs.present])[0])
+        return _among_rows(graph, top, path, sign, each_once(theirs.cells))
     others = values_of(graph.kb, theirs)
 
     def test(column: Column) -> Array:
         values = values_of(graph.kb, column)
+        if isinstance(values, Values) and isinstance(others, Values) and kind == others.kind == Kind.NUMBER:
+            both = Values(graph.kb, column._replace(cells=np.append(values.nodes, others.nodes)), kind)
+            ours, wanted = np.split(both.keys(ordered=False), [len(values.nodes)])
+            return values.spread((among(ours, np.sort(wanted)) == (sign == "=")) & ~np.isnan(ours), False)
         if {kind, others.kind} <= AMOUNTS:
             return values.among(others.amounts(), sign == "=")
         if isinstance(values, Computed):

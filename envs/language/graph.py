@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from metakbqa.envs.language.shapes import Entities, Path, Schema, backwards, nodes_of
-from metakbqa.envs.language.tables import NULL, ExecutionError, Groups, union
+from metakbqa.envs.language.tables import NULL, ExecutionError, Groups, each_once, union
 from metakbqa.kb.arrays import Array, among, distinct, offsets_of, run_starts, spans
 from metakbqa.kb.attributes import datatypes
 from metakbqa.kb.store import ANY, Store
@@ -90,7 +90,7 @@ class Graph:
             if len(nodes) == 1:
                 nodes = self.kb.neighbours(int(nodes[0]), relation)
             else:
-                nodes = distinct(self.step(nodes, relation)[1])
+                nodes = each_once(self.step(nodes, relation)[1])
         return nodes
 
     def _index(self, relation: int) -> tuple[Array, bool]:
@@ -123,7 +123,22 @@ class Graph:
             first, last = sources.searchsorted(nodes), sources.searchsorted(nodes, "right")
         if (counts := last - first).sum() > MAX_ROWS:
             raise ExecutionError(f"a step leads to more than {MAX_ROWS:,} rows")
-        return np.repeat(np.arange(len(nodes)), counts), targets[spans(first, counts)]
+        starts = np.arange(len(nodes), dtype=np.int32).repeat(counts)
+        if len(starts) > 1000 and (first[1:] == last[:-1]).all():  # a whole type's edges lie together
+            return starts, targets[first[0] : last[-1]]
+        return starts, targets.take(spans(first, counts))
+
+    def targets(self, relation: int) -> Array:
+        """All that a forward relation leads to, each once."""
+        if (found := self._selections.get(relation)) is None:
+            found = (ends := self.kb.edges(relation ^ 1)[0]).compress(run_starts(ends))
+            self._selections.keep(relation, found, found.nbytes)
+        return found
+
+    def are_rare(self, nodes: Array, relation: int) -> bool:
+        """Whether a sample says that under a fifth of a relation's edges lead to the sorted nodes."""
+        targets = self.kb.edges(relation)[1]
+        return 5 * int(among(sample := targets[:: len(targets) // 100 + 1], nodes).sum()) < len(sample)
 
     def walk(self, nodes: Array, path: Path) -> tuple[Array, Array]:
         """Each route along the path: the place of its start among the nodes, ascending, and its end."""
@@ -132,7 +147,7 @@ class Graph:
         starts, nodes = self.step(nodes, path[0])
         for relation in path[1:]:
             rows, nodes = self.step(nodes, relation)
-            starts = starts[rows]
+            starts = starts.take(rows)
         return starts, nodes
 
     def back(self, nodes: Array, path: Path) -> Array:

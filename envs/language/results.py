@@ -45,10 +45,11 @@ def is_lone_set(table: Table) -> bool:
     return len(table.keys) < 2 and table.subject.holds_nodes and not shows_sizes(table)
 
 
-def _number(cell: float | None) -> Cell:
-    if isinstance(cell, float):
-        return None if math.isnan(cell) else plain(decimal(cell)) if math.isfinite(cell) else str(cell)
-    return cell
+def _computed(cell: float | None) -> Cell:
+    """A whole number is shown as one, unless it is so large that it may have been rounded."""
+    if not isinstance(cell, float):
+        return cell
+    return None if math.isnan(cell) else int(cell) if cell.is_integer() and abs(cell) < 1e15 else cell
 
 
 def shown(kb: Store, node: int) -> Cell:
@@ -63,7 +64,9 @@ def shown(kb: Store, node: int) -> Cell:
         return label.lower() in ("true", "1")
     is_text = whole.startswith((f"{LITERAL}@", f"{LITERAL}{XSD}string{LITERAL}"))
     value = None if is_text else value_of(whole)
-    return _number(value) if isinstance(value, float) else label
+    if not isinstance(value, float):
+        return label
+    return plain(decimal(value)) if math.isfinite(value) else str(value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +129,7 @@ class Result:
     def _cells(self, column: Column, ids: bool, limit: int | None) -> list[Cell]:
         kb, cells = self.kb, column.cells[:limit].tolist()
         if not column.holds_nodes:
-            return list(map(_number, cells))
+            return list(map(_computed, cells))
         known = {node: shown(kb, node) for node in set(cells)}
         if ids:
             known |= {node: kb.id(node) for node, cell in known.items() if isinstance(cell, str)}

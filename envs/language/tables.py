@@ -130,11 +130,43 @@ def union(left: Array, right: Array) -> Array:
     return distinct(np.concatenate((left, right)))
 
 
+class Numbering:
+    """The `distinct` values of an array. Where they lie close together, a table replaces sorting them."""
+
+    def __init__(self, values: Array) -> None:
+        self._values, self._offsets = values, None
+        if values.dtype.kind == "i" and len(values) > 1000:
+            low = int(values.min())
+            if (size := int(values.max()) - low + 1) < 16 * len(values):
+                present, offsets = np.zeros(size, bool), np.subtract(values, low, dtype=np.intp)
+                present[offsets] = True
+                self._offsets, self._slots = offsets, np.flatnonzero(present)
+                self.distinct: Array = (self._slots + low).astype(values.dtype)
+                return
+        self.distinct = distinct(values)
+
+    @cached_property
+    def _places(self) -> Array:
+        if len(self.distinct) > 100_000:  # so many scattered searches would miss the CPU's cache
+            return np.unique(self._values, return_inverse=True)[1]
+        return self.distinct.searchsorted(self._values)
+
+    def spread(self, each: Array) -> Array:
+        """From an entry for each distinct value to one for each value."""
+        if self._offsets is None:
+            return each.take(self._places)
+        table = np.empty(self._slots[-1] + 1, each.dtype)
+        table[self._slots] = each
+        return table.take(self._offsets)
+
+
 def renumber(values: Array) -> tuple[Array, Array]:
     """The distinct values, and each value's place among them."""
-    if values.dtype.kind != "i" or len(values) < 1000 or np.ptp(values) > 16 * len(values):
-        return np.unique(values, return_inverse=True)
-    low = values.min()
-    present = np.zeros(values.max() - low + 1, bool)
-    present[places := values - low] = True
-    return (np.flatnonzero(present) + low).astype(values.dtype), (present.cumsum(dtype=np.int32) - 1)[places]
+    found = Numbering(values)
+    return found.distinct, found.spread(np.arange(len(found.distinct)))
+
+
+def each_once(nodes: Array) -> Array:
+    """Sorted, and without NULL."""
+    found = Numbering(nodes).distinct
+    return found[1:] if len(found) and found[0] == NULL else found

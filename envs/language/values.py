@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from metakbqa.envs.language.amounts import QUANTITY, advice_on, is_amount
-from metakbqa.envs.language.tables import NULL, Column, ExecutionError, renumber
+from metakbqa.envs.language.tables import NULL, Column, ExecutionError, Numbering, each_once
 from metakbqa.kb.arrays import Array, among, distinct, run_starts
 from metakbqa.kb.attributes import are_years
 from metakbqa.kb.store import Store
@@ -71,7 +71,7 @@ def kind_of(kb: Store, column: Column) -> Kind:
         return Kind.NUMBER
     if column.via is not None:
         return kb.value_kind(column.via)
-    return kb.value_table.relation_kind(renumber(column.cells[column.present])[0])
+    return kb.value_table.relation_kind(each_once(column.cells))
 
 
 def constant_for(kind: Kind, sign: str, x: float | str) -> Constant:
@@ -107,9 +107,9 @@ class Values:
 
     def __init__(self, kb: Store, column: Column, kind: Kind | None = None) -> None:
         self._kb, self._column, self.kind = kb, column, kind_of(kb, column) if kind is None else kind
-        self.nodes, self._places = renumber(column.cells)
-        if len(self.nodes) and self.nodes[0] == NULL:
-            self.nodes, self._places = self.nodes[1:], self._places - 1
+        self._numbering = Numbering(column.cells)
+        self._has_null = bool(len(column.cells) and self._numbering.distinct[0] == NULL)
+        self.nodes = self._numbering.distinct[self._has_null :]
         self._kinds, self._floats = kb.values(self.nodes)
         if self.kind == Kind.DATE:
             years = are_years(self._kinds, self._floats)
@@ -118,16 +118,12 @@ class Values:
 
     @property
     def _name(self) -> str:
-        via = self._column.via
-        return (
-            (self._column.name or "the members")
-            if via is None
-            else self._kb.label(self._kb.relation_node(via))
-        )
+        kb, via = self._kb, self._column.via
+        return (self._column.name or "the members") if via is None else kb.label(kb.relation_node(via))
 
     def spread(self, each: Array, null: object) -> Array:
         """From one entry for each node to one for each cell."""
-        return np.append(each, np.array(null, each.dtype)).take(self._places)
+        return self._numbering.spread(np.append(np.array(null, each.dtype), each) if self._has_null else each)
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -179,10 +175,8 @@ class Values:
         self.check_units(self.nodes[:0])
 
     def check_units(self, others: Array) -> None:
-        if (
-            self.kind == Kind.NUMBER
-            and len(units := self._kb.units(np.append(self.nodes[self._valued], others))) > 1
-        ):
+        units = self._kb.units(np.append(self.nodes[self._valued], others))
+        if self.kind == Kind.NUMBER and len(units) > 1:
             found = [f"{self._kb.id(node)} {unit or 'without a unit'}" for unit, node in units.items()]
             raise UnreadableError(f"the values of {self._name!r} mix units: {found[0]}, and {found[1]}")
 
@@ -193,27 +187,33 @@ class Values:
         assert value is not None
         return decimal(value) * YEAR + MONTH + ONE_DAY if self.kind == Kind.DATE else decimal(value)
 
-    def text_ranks(self) -> Array:
-        return self.spread(ranked(self._texts), np.nan)
+    def _text_ranks(self) -> Array:
+        """Literals of one datatype are numbered in the order of their texts already."""
+        ends = [self._kb.ids.text(node).split(LITERAL)[:2] for node in (*self.nodes[:1], *self.nodes[-1:])]
+        is_sorted = len(ends) == 2 and ends[0] == ends[1] and self.nodes[-1] < self._kb.literals
+        return np.arange(len(self.nodes), dtype=float) if is_sorted else ranked(self._texts)
 
-    def _node_keys(self, by_label: bool) -> Array:
-        self._check(ordered=True, by_label=by_label)
+    def text_ranks(self) -> Array:
+        return self.spread(self._text_ranks(), np.nan)
+
+    def _node_keys(self, by_label: bool, ordered: bool = True) -> Array:
+        self._check(ordered, by_label)
         if self.kind in (Kind.ENTITY, Kind.STRING):
-            return ranked(self._texts)
+            return self._text_ranks()
         keys = np.where(self._valued, self._floats, np.nan)
-        if (fresh := run_starts(ordered := np.sort(keys))).all():
+        if (fresh := run_starts(rising := np.sort(keys))).all():
             return keys
-        tied = among(keys, distinct(ordered[~fresh]))
+        tied = among(keys, distinct(rising[~fresh]))
         exact = np.array([self._exact(node) for node in self.nodes[tied].tolist()], object)
         ranks = np.where(self._valued, 0.0, np.nan)
         ranks[tied] = np.unique(exact, return_inverse=True)[1]
         firsts = np.full(len(keys), np.inf)  # equal values share a key, and it stays below the next float's
-        np.minimum.at(firsts, places := ordered.searchsorted(keys), np.nan_to_num(ranks))
+        np.minimum.at(firsts, places := rising.searchsorted(keys), np.nan_to_num(ranks))
         return np.asarray(places + ranks - firsts[places])
 
-    def keys(self, by_label: bool = False) -> Array:
+    def keys(self, by_label: bool = False, ordered: bool = True) -> Array:
         """Floats that sort as the cells do, and NaN for a missing value. Entities sort only `by_label`."""
-        return self.spread(self._node_keys(by_label), np.nan)
+        return self.spread(self._node_keys(by_label, ordered), np.nan)
 
     def extremes(self, highest: bool, owners: Array | None = None, size: int = 1) -> Array:
         """For each owner of cells, or for all, the first node with the highest or lowest value, or NULL."""

@@ -18,7 +18,7 @@ from metakbqa.envs.language.definitions import (
 from metakbqa.envs.language.graph import Graph, array_of
 from metakbqa.envs.language.shapes import Entities, Path, Schema, Shape
 from metakbqa.envs.language.sparql_rows import Block, Query, Rows, is_there, select, set_of
-from metakbqa.envs.language.tables import ExecutionError, Table, renumber, union
+from metakbqa.envs.language.tables import ExecutionError, Table, each_once, union
 from metakbqa.kb.store import ANY
 
 STEP = (ENTITY, RELATION, TYPE)
@@ -138,7 +138,7 @@ def follow(graph: Graph, top: Table, path: Path, type_: int) -> Table:
         return Table(graph.typed(graph.follow(top.nodes, path), type_))
     if not top.subject.holds_nodes:
         raise ExecutionError("computed numbers make no set")
-    return Table(graph.typed(renumber(top.subject.cells[top.subject.present])[0], type_))
+    return Table(graph.typed(each_once(top.subject.cells), type_))
 
 
 @action(
