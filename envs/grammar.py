@@ -6,7 +6,7 @@ as evidence: for a path how many hops away the relation is, and else how directl
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from metakbqa.envs.language.actions import ACTIONS
 from metakbqa.envs.language.definitions import Action, Arg, Definition, Program, Role, shapes_after
 from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.language.shapes import NUMBERS, TRUTHS, Path, Shape, Sort, nodes_of
-from metakbqa.envs.language.values import EQUALITIES, PATTERNS
+from metakbqa.envs.language.values import AMOUNTS, EQUALITIES, PATTERNS
 from metakbqa.envs.problem import MAX_CONSTANTS, MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES, Candidate, Problem
 from metakbqa.envs.tokens import CONSTANTS, ENTITIES, ITSELF, RELATIONS, STOP, TYPES, tokens
 from metakbqa.kb.arrays import Array
@@ -69,6 +69,22 @@ def _tiers(choices: Choices) -> Tiers:
     for token, (tier, _) in choices.items():
         masks[tier] |= 1 << token
     return masks[0], masks[1], masks[2], masks[3]
+
+
+def _kinds(arg: Arg, operands: tuple[Shape, ...], subject: Sort | None) -> frozenset[Kind]:
+    like = arg.like(operands, subject)
+    return arg.ends if like is None else arg.ends & (AMOUNTS if like.kind in AMOUNTS else {like.kind})
+
+
+@lru_cache(1 << 12)
+def _fitting(stack: tuple[Shape, ...], known: int) -> dict[Definition, tuple[Shape, ...]]:
+    """Of so many actions, those that a stack has the operands and the room for."""
+    counts = ((definition, definition.needs.count(stack)) for definition in ACTIONS.values())
+    return {d: stack[len(stack) - n :] for d, n in counts if n is not None and (n or len(stack) < MAX_DEPTH)}
+
+
+def _is_full(prefix: Prefix) -> bool:
+    return len(prefix.program) >= MAX_ACTIONS or prefix.length > MAX_TOKENS - 4 * TIERS
 
 
 class Grammar:
@@ -137,12 +153,15 @@ class Grammar:
             return self._schema.after(prefix.args[0][-1])
         return top.but(totals=()).subject if first.start(top) is top.members else first.start(top)
 
+    def _allowed(self, arg: Arg, operands: tuple[Shape, ...], subject: Sort | None) -> int:
+        """The relations that a path may end in."""
+        if (kinds := _kinds(arg, operands, subject)) not in self._memo:
+            self._memo[kinds] = sum(self._ending[kind] for kind in kinds)
+        return int(self._memo[kinds])
+
     def _path_ends(self, prefix: Prefix, arg: Arg) -> Tiers:
-        like, kinds = arg.like(prefix.operands, self.subject(prefix)), arg.ends
-        if like is not None:
-            amounts = {Kind.NUMBER, Kind.DATE}
-            kinds = kinds & (amounts if like.kind in amounts else {like.kind})
-        allowed = sum(self._ending[kind] for kind in kinds)
+        subject = self.subject(prefix)
+        kinds, allowed = _kinds(arg, prefix.operands, subject), self._allowed(arg, prefix.operands, subject)
         first, second, third, fourth = self._layers(arg.start(prefix.operands[0]))
         first &= allowed
         if arg.itself:
@@ -278,19 +297,28 @@ class Grammar:
             if sort.kind in kinds and (is_last or any(self.options(prefix, word)))
         }
 
+    def _can_begin(self, definition: Definition, operands: tuple[Shape, ...]) -> bool:
+        """Whether it has arguments to take. Many actions and stacks are alike in all that this depends on."""
+        if not definition.args:
+            return True
+        first = definition.args[0]
+        is_path = first.role is Role.PATH
+        if is_path and self._from(first.start(operands[0])) & self._allowed(
+            first, operands, operands[0].subject
+        ):
+            return True
+        key = definition.args, *((shape.members, shape.items, shape.subject) for shape in operands)
+        if (found := self._memo.get(key)) is None:
+            found = self._memo[key] = any(self.options(Prefix((), (), definition, operands)))
+        return bool(found)
+
     def _actions(self, prefix: Prefix) -> Tiers:
-        if len(prefix.program) >= MAX_ACTIONS or prefix.length > MAX_TOKENS - 4 * TIERS:
+        if _is_full(prefix):
             return _ONLY_STOP
         if (legal := self._memo.get(stack := prefix.stack)) is None:
-            legal = int(len(stack) == 1) << STOP
-            for definition in ACTIONS.values():
-                count = definition.needs.count(stack)
-                if count is not None and (count or len(stack) < MAX_DEPTH):
-                    begun = Prefix((), stack, definition, stack[len(stack) - count :])
-                    legal |= (not definition.args or any(self.options(begun))) << self._tokens[
-                        definition.name
-                    ]
-            self._memo[stack] = legal
+            fitting = _fitting(stack, len(ACTIONS)).items()
+            begun = sum(1 << self._tokens[d.name] for d, operands in fitting if self._can_begin(d, operands))
+            legal = self._memo[stack] = begun | (len(stack) == 1) << STOP
         return legal, 0, 0, 0
 
     def options(self, prefix: Prefix, *more: Any) -> Tiers:
@@ -301,22 +329,25 @@ class Grammar:
         prefix = prefix._replace(args=(*prefix.args, *more)) if more else prefix
         if definition is None:
             return self._actions(prefix)
-        arg = definition.args[len(prefix.args)]
+        own = self._own_options(prefix)
+        if not prefix.path or (closed := self._closed(prefix)) is None:
+            return own
+        after = self.options(closed)
+        return own[0] | after[0], own[1] | after[1], own[2] | after[2], own[3] | after[3]
+
+    def _own_options(self, prefix: Prefix) -> Tiers:
+        """The tokens of the argument that is being spelled."""
+        assert prefix.definition is not None
+        arg = prefix.definition.args[len(prefix.args)]
         if arg.role is Role.RELATION:
             return self._relations(prefix)
         if arg.role is not Role.PATH:
             return _tiers(self._choices(prefix, arg))
         if not prefix.path:
             return self._path_ends(prefix, arg)
-        layers, at = self._layers(arg.start(prefix.operands[0])), self._signed.index(prefix.path[0])
-        before = [
-            self._links[1][at] & layer * (hops + len(prefix.path) < TIERS)
-            for hops, layer in enumerate(layers)
-        ]
-        after = (
-            self.options(self._with(prefix, prefix.path)) if layers[0] >> RELATIONS + at & 1 else (0, 0, 0, 0)
-        )
-        return before[0] | after[0], before[1] | after[1], before[2] | after[2], before[3] | after[3]
+        before, room = self._links[1][self._signed.index(prefix.path[0])], TIERS - len(prefix.path)
+        first, second, third, _ = self._layers(arg.start(prefix.operands[0]))
+        return before & first * (room > 0), before & second * (room > 1), before & third * (room > 2), 0
 
     def legal(self, prefix: Prefix) -> Tiers:
         """Never empty: at a dead end, the program stops before its unfinished action."""
@@ -370,22 +401,32 @@ class Grammar:
         ]
         return [min(fits)[2] if fits else -1]
 
+    def _closed(self, prefix: Prefix) -> Prefix | None:
+        """With the path that is being spelled ended, if it has come back to its start."""
+        if not prefix.path or prefix.definition is None:
+            return prefix
+        start = prefix.definition.args[len(prefix.args)].start(prefix.operands[0])
+        is_whole = self._from(start) >> RELATIONS + self._signed.index(prefix.path[0]) & 1
+        return self._with(prefix, prefix.path) if is_whole else None
+
     def spell(self, program: Program) -> list[int] | None:
         """A program's tokens, with the last `Stop`, if a policy may write it."""
         prefix, spelled = Prefix(), list[int]()
-        for definition, values in (*program, (None, ())):
-            for at in range(-1, len(values)):
-                if definition is None or at < 0:
-                    following = [STOP if definition is None else self._tokens[definition.name]]
-                else:
-                    closed = self._with(prefix, prefix.path) if prefix.path else prefix
-                    following = self._spellings(closed, definition.args[at], values[at], spelled)
-                for token in following:
-                    if token < 0 or not sum(self.legal(prefix)) >> token & 1:
+        for definition, values in program:
+            if _is_full(prefix) or definition not in _fitting(prefix.stack, len(ACTIONS)):
+                return None
+            prefix = self.advance(prefix, token := self._tokens[definition.name])
+            spelled.append(token)
+            for arg, value in zip(definition.args, values, strict=True):
+                for token in self._spellings(prefix, arg, value, spelled):
+                    if token < 0 or not sum(self._own_options(prefix)) >> token & 1:
                         return None
                     prefix = self.advance(prefix, token)
                     spelled.append(token)
-        return spelled
+                if (closed := self._closed(prefix)) is None:
+                    return None
+                prefix = closed
+        return [*spelled, STOP] if len(prefix.stack) == 1 or _is_full(prefix) else None
 
     def prefixes(self, spelled: Sequence[int]) -> list[Prefix]:
         """The prefix before each token, and the one after the last."""

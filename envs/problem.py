@@ -1,8 +1,10 @@
 """A question as a policy sees it: its words, and the KB elements and constants that it may point to."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from metakbqa.envs.language.definitions import Program, Role
 from metakbqa.envs.rewards import Gold
 from metakbqa.kb.text import fold
 
@@ -68,3 +70,13 @@ class Problem:
                 words.append(marks.get(at) or fold(word))
             places.append(max(0, len(words) - 1))
         return words, places
+
+    def unused(self, program: Program) -> int:
+        """How many of the annotations a program does without."""
+        values = Counter(
+            v for a in program for v in a.arguments(Role.ENTITY, Role.COUNT, Role.NUMBER, Role.VALUE)
+        )
+        relations = Counter(r & ~1 if r >= 0 else r for action in program for r in action.relations)
+        types = Counter(type_ for action in program for type_ in action.arguments(Role.TYPE))
+        groups = (self.entities + self.constants, values), (self.relations, relations), (self.types, types)
+        return sum((Counter(c.value for c in group if c.given) - used).total() for group, used in groups)

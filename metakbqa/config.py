@@ -65,7 +65,7 @@ class MetaLearning(Struct, frozen=True):
 class Adapt(Struct, frozen=True):
     objective: Literal["memory", "reinforce"] = "memory"
     steps: Size = 3
-    lr: Rate = 0.3  # the most that one step moves the decoder's weights, as a distance
+    lr: Rate = 0.1  # the most that one step moves the decoder's weights, as a distance
 
 
 class Retriever(Struct, frozen=True):

@@ -8,7 +8,6 @@ from metakbqa.envs.grammar import Grammar
 from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.problem import Problem
 from metakbqa.envs.rewards import program_reward
-from metakbqa.envs.tokens import CONSTANTS, ENTITIES, RELATIONS, TYPES
 from metakbqa.model.decoding import Hypothesis, beam_search
 from metakbqa.model.programmer import Programmer
 from metakbqa.model.tasks import Task
@@ -17,23 +16,15 @@ MAX_PROGRAMS, MARGIN = 3, 4.0  # kept for a question, and how far below the best
 BEAMS = 512  # hypotheses that are decoded together
 
 
-def unused(problem: Problem, hypothesis: Hypothesis) -> int:
-    """How many of the question's annotations a program does without."""
-    used = {token - (token - RELATIONS) % 2 * (RELATIONS <= token < TYPES) for token in hypothesis.tokens}
-    groups = (problem.entities, ENTITIES, 1), (problem.relations, RELATIONS, 2), (problem.types, TYPES, 1)
-    return sum(
-        candidate.given and first + step * at not in used
-        for candidates, first, step in (*groups, (problem.constants, CONSTANTS, 1))
-        for at, candidate in enumerate(candidates)
-    )
-
-
 def rewarded(graph: Graph, problem: Problem, beam: Sequence[Hypothesis]) -> list[Hypothesis]:
     """Many programs are right by luck. Those stay that use the most annotations, and that the policy prefers."""
     assert problem.gold is not None
     found: list[Hypothesis] = []
-    for hypothesis in sorted(beam, key=lambda h: (unused(problem, h), -h.log_prob)):
-        if found and (len(found) == MAX_PROGRAMS or unused(problem, hypothesis) > unused(problem, found[0])):
+    for hypothesis in sorted(beam, key=lambda h: (problem.unused(h.program), -h.log_prob)):
+        if found and (
+            len(found) == MAX_PROGRAMS
+            or problem.unused(hypothesis.program) > problem.unused(found[0].program)
+        ):
             break
         is_rival = not found or hypothesis.log_prob > found[0].log_prob - MARGIN
         is_new = all(hypothesis.program != other.program for other in found)
@@ -62,7 +53,7 @@ def search(
             at
             for at in pending
             if not found[at]
-            or unused(tasks[at].problem, found[at][0])
+            or tasks[at].problem.unused(found[at][0].program)
             > (width >= 16) * sum(t.given for t in tasks[at].problem.types)
         ]
     return found

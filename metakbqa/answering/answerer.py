@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 import torch
 
-from metakbqa.algorithms.meta import adapt
+from metakbqa.algorithms.meta import Support, adapt
 from metakbqa.answering.confidence import Calibration, Reading, read
 from metakbqa.config import Settings
 from metakbqa.data.question import Question
@@ -22,18 +22,20 @@ from metakbqa.envs.problem import Problem
 from metakbqa.kb.arrays import Array
 from metakbqa.linking.english import lemma
 from metakbqa.linking.linker import Linker
-from metakbqa.model.decoder import Weights
-from metakbqa.model.decoding import beam_search
+from metakbqa.model.decoding import Hypothesis, beam_search
+from metakbqa.model.encoder import mixed_precision
 from metakbqa.model.features import Describer
 from metakbqa.model.programmer import Programmer
+from metakbqa.model.reader import Memory
 from metakbqa.process import one_thread, rare_collections
 
 if TYPE_CHECKING:
     from metakbqa.retrieval.pool import Pool
     from metakbqa.retrieval.support import Supports
 
-BATCH, TASKS = 128, 16  # questions that are read together, and that adapt together
+BATCH, TASKS = 128, 8  # questions that are read together, and that adapt together
 SLACK = 0.01  # a program this much less likely than the best is not executed
+KNOWN = 0.05  # a support set with a smaller loss has nothing to teach, and is not adapted to
 _NONE: Array = np.zeros(0, np.int64)
 
 
@@ -95,16 +97,19 @@ class Answerer:
                 (self._as_taught(a, pool) for a in attempts) if pool and copies and pool.taught else attempts
             )
 
-    def _adapted(self, pool: "Pool", indices: Array, shares: Array) -> tuple[Weights, list[set[str]]]:
-        """Each task's weights, and the words that its support has shown to be answerable."""
-        support = self.supports(pool, indices, shares)
-        known = [
-            {lemma(word.lower()) for word in task.problem.words} if task.buffer and share > 0.5 else set()
-            for task, share in zip(support.tasks, support.shares.flatten().tolist(), strict=True)
-        ]
-        size = indices.shape[1]
-        words = [set[str]().union(*known[first : first + size]) for first in range(0, len(known), size)]
-        return adapt(dict(self.programmer.weights), support, self.graph, self.settings), words
+    def _beams(
+        self, problems: Sequence[Problem], memory: Memory, rows: Array, support: Support | None = None
+    ) -> dict[int, list[Hypothesis]]:
+        """For some of the problems, under the stored weights or under those that their support makes."""
+        programmer, weights = self.programmer, None
+        if support:
+            with mixed_precision(programmer.device):
+                weights = adapt(dict(programmer.weights), support, self.graph, self.settings)
+        decoder = programmer.decoder(memory.take(torch.tensor(rows, device=programmer.device)), weights)
+        grammars = [Grammar(self.graph, problems[at]) for at in rows]
+        return dict(
+            zip(rows.tolist(), beam_search(decoder, grammars, self.settings.decode.beam, SLACK), strict=True)
+        )
 
     @torch.no_grad()
     def solve(
@@ -114,38 +119,23 @@ class Answerer:
         pool: "Pool | None" = None,
         copies: bool = False,
     ) -> list[Attempt]:
-        programmer, calibration, attempts = self.programmer, self.calibration, []
-        memory, size = programmer.read(self.describer(problems)), TASKS if pool else BATCH
-        indices = np.zeros((len(problems), 0), np.int64)
+        memory, beams = self.programmer.read(self.describer(problems)), dict[int, list[Hypothesis]]()
+        indices, known = np.zeros((len(problems), 0), np.int64), [set[str]()] * len(problems)
         if pool:
             indices, shares = pool.support(questions, problems, copies)
-            self.supports(pool, indices, shares)  # all that are new are searched together
-        for first in range(0, len(problems), size):
-            rows = np.arange(first, min(first + size, len(problems)))
-            weights, known = (
-                self._adapted(pool, indices[rows], shares[rows]) if pool else (None, [set()] * len(rows))
-            )
-            decoder = programmer.decoder(memory.take(torch.tensor(rows, device=programmer.device)), weights)
-            beams = beam_search(
-                decoder, [Grammar(self.graph, problems[at]) for at in rows], self.settings.decode.beam, SLACK
-            )
-            for at, beam, words, doubts in zip(
-                rows, beams, known, decoder.memory.unplaced.cpu().numpy(), strict=True
-            ):
-                problem = problems[at]
-                unplaced = np.where(
-                    [lemma(w.lower()) in words for w in problem.words], -9, doubts[1 : len(problem.words) + 1]
-                )
-                readings = [
-                    read(self.graph, problem, h)
-                    for h in beam
-                    if h.log_prob > beam[0].log_prob + np.log(SLACK)
-                ]
-                attempts.append(
-                    Attempt(
-                        questions[at], problem, *calibration.choose(readings, unplaced), unplaced, indices[at]
-                    )
-                )
+            surprises, known = self.supports.survey(pool, indices, shares)
+            adapting = np.flatnonzero(surprises > KNOWN)
+            for rows in (adapting[first : first + TASKS] for first in range(0, len(adapting), TASKS)):
+                beams |= self._beams(problems, memory, rows, self.supports(pool, indices[rows], shares[rows]))
+        if rest := [at for at in range(len(problems)) if at not in beams]:
+            beams |= self._beams(problems, memory, np.array(rest))
+        attempts, calibration = [], self.calibration
+        for at, (problem, doubts) in enumerate(zip(problems, memory.unplaced.cpu().numpy(), strict=True)):
+            is_known = [lemma(word.lower()) in known[at] for word in problem.words]
+            unplaced = np.where(is_known, -9, doubts[1 : len(problem.words) + 1])
+            likely = [h for h in beams[at] if h.log_prob > beams[at][0].log_prob + np.log(SLACK)]
+            readings, signs = calibration.choose([read(self.graph, problem, h) for h in likely], unplaced)
+            attempts.append(Attempt(questions[at], problem, readings, signs, unplaced, indices[at]))
         return attempts
 
     def _as_taught(self, attempt: Attempt, pool: "Pool") -> Attempt:

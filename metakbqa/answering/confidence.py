@@ -26,6 +26,7 @@ READING_SIGNS = (
     "names left",
     "numbers left",
     "actions",
+    "annotations left",
 )
 ANSWER_SIGNS = ("log-odds", "unplaced", "surely unplaced", *READING_SIGNS, "bias")
 
@@ -47,9 +48,7 @@ def read(graph: Graph, problem: Problem, hypothesis: Hypothesis) -> Reading:
     try:
         stacks = trace(graph, hypothesis.program)
         result = Result(graph.kb, stacks[-1][-1])
-        is_empty = not len(result) or any(
-            not len(stack[-1].members) for stack in stacks[-1:] if not result.is_booleans
-        )
+        is_empty = not result.is_booleans and not (len(result) and len(result.table.members))
     except ExecutionError as error:
         return Reading(
             hypothesis.log_prob, hypothesis.program, None, error, np.zeros(len(READING_SIGNS)), left
@@ -70,6 +69,7 @@ def read(graph: Graph, problem: Problem, hypothesis: Hypothesis) -> Reading:
         names,
         numbers_left,
         len(stacks) / 4,
+        min(3, problem.unused(hypothesis.program)),
     ]
     return Reading(hypothesis.log_prob, hypothesis.program, result, None, np.array(signs), left)
 
@@ -104,16 +104,3 @@ class Calibration(Struct, frozen=True):
 
     def chance(self, signs: Array) -> float:
         return 1 / (1 + math.exp(-float(np.clip(signs @ self.confidence, -30, 30))))
-
-
-def fit_confidence(signs: Array, right: Array, prior: Sequence[float], strength: float) -> tuple[float, ...]:
-    """A logistic regression that is drawn towards the prior's weights, so that few questions do no harm."""
-    from scipy.optimize import minimize
-    from scipy.special import expit
-
-    def loss(weights: Array) -> tuple[float, Array]:
-        logits, moved = signs @ weights, weights - prior
-        value = (np.logaddexp(0, logits) - right * logits).sum() + strength * moved @ moved / 2
-        return value, signs.T @ (expit(logits) - right) + strength * moved
-
-    return tuple(minimize(loss, np.array(prior, float), jac=True).x.round(4).tolist())

@@ -92,11 +92,13 @@ class Linker:
     def _placed(
         self, sentence: Sentence, values: Sequence[int], nodes: Sequence[int], given: int
     ) -> list[Candidate]:
-        """Each at its best match. The first so many are annotated."""
-        matches, placed = self.elements.matches(sentence.tokens, nodes), []
-        for at, (value, whole, share) in enumerate(
-            zip(values, matches.whole.T.tolist(), matches.share.T.tolist(), strict=True)
-        ):
+        """Each at its best match, and one that is listed again at its next. The first so many are annotated."""
+        matches, placed = self.elements.matches(sentence.tokens, nodes), list[Candidate]()
+        for at, value in enumerate(values):
+            after = max((c.end for c in placed if c.value == value), default=0) if at < given else 0
+            whole, share = (
+                [0] * after + part[after:, at].tolist() for part in (matches.whole, matches.share)
+            )
             if 1 in whole:
                 start = whole.index(1)
                 placed.append(Candidate(value, start, [*whole, 0].index(0, start), 1.0, at < given))
@@ -123,8 +125,9 @@ class Linker:
             question.types is not None
         ):  # those that only the text names follow, since an annotation may be missing
             known = (annotations.resolve_type(self.index, name) for name in question.types)
-            given = len(types := [type_ for type_ in dict.fromkeys(known) if type_ is not None])
-            types = list(dict.fromkeys([*types, *self.elements.types_named(sentence.words)]))[: MAX_TYPES - 1]
+            given = len(types := [type_ for type_ in known if type_ is not None])  # once for each role
+            named = [type_ for type_ in self.elements.types_named(sentence.words) if type_ not in types]
+            types = [*types, *named][: MAX_TYPES - 1]
         amounts = self._constants.amounts(sentence)
         if question.numbers is None:
             amounts += UNSAID

@@ -1,23 +1,32 @@
 """Turns retrieved questions into support sets: one path for training and for answering."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from metakbqa.algorithms.meta import Support
+from metakbqa.algorithms.reinforce import memory_loss
 from metakbqa.algorithms.search import search, widths_up_to
 from metakbqa.envs.grammar import Grammar, including
 from metakbqa.kb.arrays import Array
+from metakbqa.linking.english import lemma
 from metakbqa.model.features import Describer
-from metakbqa.model.programmer import Programmer, Trajectory
+from metakbqa.model.programmer import Programmer
 from metakbqa.model.reader import Memory
 from metakbqa.model.tasks import Task, tasks_of, trajectories
 from metakbqa.retrieval.pool import Pool
 
 MAX_KEPT = 12_000  # questions, of some 60 kB each
+CHUNK = 128  # are read and searched together
 WIDEST = 16  # the beam for a question that is searched while a user waits
+
+
+class _Read(NamedTuple):
+    task: Task
+    memory: Memory
+    loss: float  # under the stored weights
 
 
 class Supports:
@@ -25,9 +34,9 @@ class Supports:
 
     def __init__(self, programmer: Programmer, describer: Describer) -> None:
         self._programmer, self._describer = programmer, describer
-        self._kept: dict[Hashable, tuple[Task, Memory]] = {}
+        self._kept: dict[Hashable, _Read] = {}
 
-    def _prepare(self, pool: Pool, indices: Sequence[int]) -> list[tuple[Task, Memory]]:
+    def _prepare(self, pool: Pool, indices: Sequence[int]) -> list[_Read]:
         linker, graph = pool.linker, pool.linker.graph
         known = [None if (texts := pool.texts(at)) is None else pool.parsed(texts)[:1] for at in indices]
         problems = [linker.pose(pool.question(at)) for at in indices]
@@ -42,31 +51,46 @@ class Supports:
         found = dict(
             zip(fresh, search(self._programmer, graph, [tasks[at] for at in fresh], widths), strict=True)
         )
-        prepared = []
-        for at, (task, own) in enumerate(zip(tasks, known, strict=True)):
-            grammar = Grammar(graph, task.problem)
-            buffer = trajectories(grammar, own or ()) + tuple(
-                Trajectory.of(grammar, h.tokens) for h in found.get(at, [])[:1]
-            )
-            features = task.features._replace(states=np.empty(0), pairs=np.empty(0), roles=np.empty(0))
-            prepared.append((replace(task, buffer=buffer, features=features), memory.own(at)))
-        return prepared
+        programs = [
+            own if own is not None else [h.program for h in found[at][:1]] for at, own in enumerate(known)
+        ]
+        empty = dict.fromkeys(("states", "pairs", "roles"), np.empty(0))  # the memory stands in for them
+        tasks = [
+            Task(
+                task.problem, task.features._replace(**empty), trajectories(Grammar(graph, task.problem), own)
+            )  # type: ignore[arg-type]
+            for task, own in zip(tasks, programs, strict=True)
+        ]
+        losses = memory_loss(self._programmer.decoder(memory), tasks)[0].tolist()
+        return [_Read(task, memory.own(at), losses[at]) for at, task in enumerate(tasks)]
 
     @torch.no_grad()
-    def __call__(self, pool: Pool, indices: Array, shares: Array) -> Support:
-        """`indices` is [T, N], of which -1 teaches nothing."""
-        shares = shares * (indices >= 0)
-        indices = np.where(shares > 0, indices, indices[:, :1]).clip(0)
+    def _read(self, pool: Pool, indices: Array) -> list[_Read]:
+        flat = np.where(indices >= 0, indices, indices[:, :1]).clip(0).ravel().tolist()
         keys = {
             at: (pool.general[at].id, *pool.general[at].programs) if at < pool.added else at - pool.added
-            for at in indices.ravel().tolist()
+            for at in flat
         }
         kept = self._kept = self._kept if len(self._kept) < MAX_KEPT else {}
-        if missing := [at for at, key in keys.items() if key not in kept]:
-            kept.update(zip(map(keys.get, missing), self._prepare(pool, missing), strict=True))
-        tasks, memories = zip(*(kept[keys[at]] for at in indices.ravel().tolist()), strict=True)
-        return Support(
-            tasks,
-            Memory.join(memories),
-            torch.tensor(shares, dtype=torch.float32, device=self._programmer.device),
-        )
+        missing = [at for at, key in keys.items() if key not in kept]
+        for chunk in (missing[first : first + CHUNK] for first in range(0, len(missing), CHUNK)):
+            kept.update(zip(map(keys.get, chunk), self._prepare(pool, chunk), strict=True))
+        return [kept[keys[at]] for at in flat]
+
+    def __call__(self, pool: Pool, indices: Array, shares: Array) -> Support:
+        """`indices` is [T, N], of which -1 teaches nothing."""
+        tasks, memories, _ = zip(*self._read(pool, indices), strict=True)
+        weights = torch.tensor(shares * (indices >= 0), dtype=torch.float32, device=self._programmer.device)
+        return Support(tasks, Memory.join(memories), weights)
+
+    def survey(self, pool: Pool, indices: Array, shares: Array) -> tuple[Array, list[set[str]]]:
+        """For each task: how much its support has to teach, and the words that it shows to be answerable."""
+        found, shares, size = self._read(pool, indices), shares * (indices >= 0), indices.shape[1]
+        known = [
+            {lemma(word.lower()) for word in read.task.problem.words}
+            if read.task.buffer and share > 0.5
+            else set()
+            for read, share in zip(found, shares.ravel().tolist(), strict=True)
+        ]
+        words = [set[str]().union(*known[first : first + size]) for first in range(0, len(known), size)]
+        return (np.reshape([read.loss for read in found], shares.shape) * shares).sum(1), words

@@ -12,13 +12,15 @@ import numpy as np
 
 from metakbqa import runtime
 from metakbqa.answering import evaluation
-from metakbqa.answering.answerer import BATCH, Answerer
-from metakbqa.answering.confidence import ANSWER_SIGNS, fit_confidence
+from metakbqa.answering.answerer import Answerer
+from metakbqa.answering.calibration import Judged, fit_calibration
 from metakbqa.config import Settings
 from metakbqa.data.audit import audit, report
 from metakbqa.data.question import Question
 from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.language.syntax import Syntax
+from metakbqa.envs.problem import Problem
+from metakbqa.envs.rewards import is_right
 from metakbqa.folder import WEIGHTS, RunFolder
 from metakbqa.kb.atomic import write_atomically
 from metakbqa.kb.errors import InputError
@@ -39,7 +41,7 @@ WATCHED, CALIBRATED = 140, 600  # valid questions behind the curves, and behind 
 EARLY = (10, 40)  # steps that validate, where the curves are steep. So does the end of each stage.
 AUDITED = 100_000
 MIN_SOLVED = 0.1  # below this share, the questions are taken to be about another KB
-PRIOR_STRENGTH = 5.0  # how firmly a run's confidence holds to the base model's
+PRIOR_STRENGTH = 2.0  # how firmly a run's confidence holds to the base model's
 
 
 class Chosen(NamedTuple):
@@ -96,29 +98,21 @@ def _validate(answerer: Answerer, pool: Pool, valid: list[Question], monitor: Mo
 def _calibrate(answerer: Answerer, pool: Pool, valid: Sequence[Question]) -> None:
     """On the valid questions, as given and from their text, and on a fifth of the latter made unanswerable."""
     questions = [view for q in valid[:CALIBRATED] for view in dict.fromkeys([q, q.raw()])][:CALIBRATED]
-    attempts = list(answerer.attempts(questions[runtime.share()], pool))
-    rows = [[*a.signs, evaluation.score(pool.linker, a) == 1, 1] for a in attempts]
-    lacking = [
-        (at, a.question, problem)
-        for at, a in enumerate(attempts)
-        if rows[at][-2]
-        and a.question.relations is None
-        and (random := Random(a.question.question)).random() < 0.2
-        if (problem := without_something(answerer.graph, a.problem, a.readings[0].program, random))
-    ]
-    spoiled = [[0.0] * (len(ANSWER_SIGNS) + 2) for _ in rows]
-    for first in range(0, len(lacking), BATCH):
-        places, asked, problems = zip(*lacking[first : first + BATCH], strict=True)
-        for at, attempt in zip(places, answerer.solve(asked, problems, pool), strict=True):
-            spoiled[at] = [*attempt.signs, 0, 1]
-    table = np.vstack(
-        [evaluation.gathered(part, len(questions), len(ANSWER_SIGNS) + 2) for part in (rows, spoiled)]
-    )
-    table, known = table[table[:, -1] > 0], answerer.calibration
-    weights = fit_confidence(table[:, :-2], table[:, -2], known.confidence, PRIOR_STRENGTH)
-    answerer.programmer.notes["calibration"] = msgspec.to_builtins(
-        msgspec.structs.replace(known, confidence=weights)
-    )
+    judged, lacking = list[Judged](), list[Problem]()
+    for attempt in answerer.attempts(questions, pool):
+        gold, random = pool.linker.gold(attempt.question), Random(attempt.question.question)
+        judged.append(
+            Judged(attempt, [r.result is not None and is_right(r.result, gold) for r in attempt.readings])
+        )
+        if any(judged[-1].right[:1]) and attempt.question.relations is None and random.random() < 0.2:
+            lacking += filter(
+                None,
+                [without_something(answerer.graph, attempt.problem, attempt.readings[0].program, random)],
+            )
+    if lacking:
+        judged += map(Judged.lacking, answerer.solve([Question(p.text) for p in lacking], lacking, pool))
+    fitted = fit_calibration(judged, answerer.calibration, PRIOR_STRENGTH)
+    answerer.programmer.notes["calibration"] = msgspec.to_builtins(fitted)
 
 
 def _searched(

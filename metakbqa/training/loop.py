@@ -45,19 +45,30 @@ class Trainer:
     def __init__(self, model: nn.Module, seed: int) -> None:
         self.model, self.seed, self.step = model, seed, 0
         self._parameters = dict(model.named_parameters())
-        matrices = {name: p for name, p in self._parameters.items() if p.dim() == 2 and min(p.shape) >= MATRIX}
+        matrices = {
+            name: p for name, p in self._parameters.items() if p.dim() == 2 and min(p.shape) >= MATRIX
+        }
         others = [p for name, p in self._parameters.items() if name not in matrices]
         self._adam = checkpoints.new_optimiser([others], weight_decay=0.0)
         self._adam.param_groups[0]["betas"] = 0.9, 0.98
         # Muon learns the weight matrices in about half of Adam's steps.
-        self._muon = Muon([{"params": list(matrices.values())}], weight_decay=0.1, ns_steps=4, adjust_lr_fn="match_rms_adamw")
+        self._muon = Muon(
+            [{"params": list(matrices.values())}],
+            weight_decay=0.1,
+            ns_steps=4,
+            adjust_lr_fn="match_rms_adamw",
+        )
         for matrix in matrices.values():
             matrix.grad = torch.zeros_like(matrix)
             self._muon.state[matrix]["momentum_buffer"] = torch.zeros_like(matrix)
 
     def _state(self) -> dict[str, torch.Tensor]:
         state = {name: parameter.data for name, parameter in self._parameters.items()}
-        return state | checkpoints.moments(self._parameters, self._adam) | checkpoints.moments(self._parameters, self._muon)
+        return (
+            state
+            | checkpoints.moments(self._parameters, self._adam)
+            | checkpoints.moments(self._parameters, self._muon)
+        )
 
     def save(self, path: Path) -> None:
         checkpoints.save(path, self._state(), self.step)

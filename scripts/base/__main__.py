@@ -59,7 +59,9 @@ def main(data: Path, work: Path, steps: int, worlds: int | None, out: Path) -> N
     (work / "examples").mkdir(parents=True, exist_ok=True)
     examples, programmer = sources(data, work / "examples", worlds), new_programmer(Model(), 0)
     programmer.to(runtime.choose_device("auto"))
-    programmer.encoder.vectors([label for own in examples.values() for e in own for label in e.features.labels])
+    programmer.encoder.vectors(
+        [label for own in examples.values() for e in own for label in e.features.labels]
+    )
     trainer, checkpoint = Trainer(programmer, 0), work / f"checkpoint-{steps}"
     trainer.restore(checkpoint)
     monitor = Monitor(work / f"tensorboard-{steps}", trainer.step)
@@ -67,7 +69,9 @@ def main(data: Path, work: Path, steps: int, worlds: int | None, out: Path) -> N
     def observe(stage: Stage, step: int, update: Update, last: bool) -> None:
         monitor.step(stage.name, step, stage.batch, update.scalars, last)
 
-    stage = Stage("base", steps, BATCH, LR, lambda r: learning.update(programmer, learning.draw(examples, BATCH, r)))
+    stage = Stage(
+        "base", steps, BATCH, LR, lambda r: learning.update(programmer, learning.draw(examples, BATCH, r))
+    )
     trainer.run([stage], checkpoint, observe)
     trainer.save(checkpoint)
     monitor.close()

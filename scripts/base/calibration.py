@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import logsumexp
 
-from metakbqa.answering.answerer import Answerer, Attempt
-from metakbqa.answering.confidence import Calibration, fit_confidence
+from metakbqa.answering.answerer import Answerer
+from metakbqa.answering.calibration import Judged, chosen, fit_calibration
+from metakbqa.answering.confidence import Calibration
 from metakbqa.config import Settings
 from metakbqa.data.question import Question
 from metakbqa.data.records import read_answer
@@ -18,21 +16,16 @@ from metakbqa.envs.language.definitions import Program
 from metakbqa.envs.language.executor import execute
 from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.rewards import Gold, is_right
-from metakbqa.kb.arrays import Array
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.model.programmer import Programmer
 from metakbqa.training.unanswerable import without_something
 from scripts.base import corpus, world
 
-SPOILED, STRANGERS = 0.16, 0.05  # of the questions are also asked with something taken away, or of another graph
+SPOILED, STRANGERS = (
+    0.16,
+    0.05,
+)  # of the questions are also asked with something taken away, or of another graph
 Case = tuple[str, Gold | None, Program | None]
-
-
-class Judged(NamedTuple):
-    source: str
-    attempt: Attempt
-    right: list[bool]  # for each reading
-    answerable: bool
 
 
 def held_out(data: Path) -> Iterator[tuple[str, Graph, list[Case]]]:
@@ -46,64 +39,48 @@ def held_out(data: Path) -> Iterator[tuple[str, Graph, list[Case]]]:
         yield "worlds", graph, cases
 
 
-def judge(programmer: Programmer, data: Path) -> Iterator[Judged]:
+def judge(programmer: Programmer, data: Path) -> Iterator[tuple[str, Judged]]:
     graphs, random = list(held_out(data)), Random(0)
     for source, graph, cases in graphs:
         answerer = Answerer(programmer, graph, Settings())
         attempts = list(answerer.attempts([Question(text) for text, _, _ in cases]))
         for attempt, (_, gold, _) in zip(attempts, cases, strict=True):
-            right = [r.result is not None and gold is not None and is_right(r.result, gold) for r in attempt.readings]
-            yield Judged(source, attempt, right, gold is not None)
+            right = [
+                r.result is not None and gold is not None and is_right(r.result, gold)
+                for r in attempt.readings
+            ]
+            yield source, Judged(attempt, right, gold is not None)
         others = [text for _, other, theirs in graphs if other is not graph for text, _, _ in theirs]
-        problems = [answerer.linker.ground(Question(t)) for t in random.sample(others, int(STRANGERS * len(cases)) + 1)]
+        problems = [
+            answerer.linker.ground(Question(t))
+            for t in random.sample(others, int(STRANGERS * len(cases)) + 1)
+        ]
         for attempt, (_, _, program) in zip(attempts, cases, strict=True):
             if program and random.random() < SPOILED:
                 problems += filter(None, [without_something(graph, attempt.problem, program, random)])
         for attempt in answerer.solve([Question(problem.text) for problem in problems], problems):
-            yield Judged(source, attempt, [False] * len(attempt.readings), False)
+            yield source, Judged.lacking(attempt)
 
 
-def _ranking(judged: Sequence[Judged]) -> tuple[float, ...]:
-    """Raises the share of the right readings, where some are right and some are not."""
-    beams = [
-        (np.array([signs for signs, _ in sound]), np.array([right for _, right in sound]))
-        for j in judged
-        for sound in [[(r.signs, right) for r, right in zip(j.attempt.readings, j.right, strict=True) if r.result is not None]]
-        if len({right for _, right in sound}) == 2
-    ]
-    prior = np.array(Calibration().ranking, float)
-
-    def loss(weights: Array) -> float:
-        misses = sum(logsumexp(signs @ weights) - logsumexp(signs[right] @ weights) for signs, right in beams)
-        return float(misses + 2 * ((weights - prior) ** 2).sum())
-
-    return tuple(minimize(loss, prior, method="L-BFGS-B").x.round(4).tolist())
+def calibrate(judged: Sequence[tuple[str, Judged]]) -> Calibration:
+    return fit_calibration([each for _, each in judged], Calibration(), 0.5)
 
 
-def chosen(judged: Sequence[Judged], calibration: Calibration) -> tuple[Array, Array]:
-    """Each question's signs, and whether the chosen reading is right."""
-    signs, right = [], []
-    for j in judged:
-        ordered, own = calibration.choose(j.attempt.readings, j.attempt.unplaced)
-        signs.append(own)
-        right.append(any(is_ and r is ordered[0] for r, is_ in zip(j.attempt.readings, j.right, strict=True)))
-    return np.array(signs), np.array(right)
-
-
-def calibrate(judged: Sequence[Judged]) -> Calibration:
-    ranking = _ranking(judged)
-    signs, right = chosen(judged, Calibration(ranking))
-    return Calibration(ranking, fit_confidence(signs, right, Calibration().confidence, 0.5))
-
-
-def figures(judged: Sequence[Judged], calibration: Calibration, threshold: float) -> Iterator[dict[str, object]]:
-    for source in dict.fromkeys(j.source for j in judged):
-        signs, right = chosen(own := [j for j in judged if j.source == source], calibration)
-        chances, answerable = np.array(list(map(calibration.chance, signs))), np.array([j.answerable for j in own])
+def figures(
+    judged: Sequence[tuple[str, Judged]], calibration: Calibration, threshold: float
+) -> Iterator[dict[str, object]]:
+    for source in dict.fromkeys(source for source, _ in judged):
+        signs, right = chosen(own := [j for name, j in judged if name == source], calibration)
+        chances, answerable = (
+            np.array(list(map(calibration.chance, signs))),
+            np.array([j.answerable for j in own]),
+        )
         shares = {
             "right with --guess": right[answerable],
             "right of those given": right[chances >= threshold],
             "answered of the answerable": (chances >= threshold)[answerable],
             "right of the sure": right[chances >= 0.9],
         }
-        yield {"held out": source, "questions": len(own)} | {k: round(100 * v.mean(), 1) for k, v in shares.items()}
+        yield {"held out": source, "questions": len(own)} | {
+            k: round(100 * v.mean(), 1) for k, v in shares.items()
+        }

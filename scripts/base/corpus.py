@@ -5,7 +5,6 @@ A share of each is also made unanswerable, by taking away something that it need
 
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -91,7 +90,9 @@ def from_spider(data: Path) -> Iterator[Example]:
     found, random = databases(data, held_out=False), Random(0)
     for db, (graph, own) in found.items():
         others = [e.question for other, (_, theirs) in found.items() if other[:4] != db[:4] for e in theirs]
-        written: list[Written] = [(Question(e.question), e.program) for e in own if e.program and e.verdict != UNEXPLAINED]
+        written: list[Written] = [
+            (Question(e.question), e.program) for e in own if e.program and e.verdict != UNEXPLAINED
+        ]
         yield from examples(graph, written, random.sample(others, 1 + len(own) // 20), random)
 
 

@@ -79,9 +79,7 @@ def graph_of(name: str, variant: int = 0, typed: bool = True) -> Graph:
     triples = [triple for triple in _triples(spec, variant) if typed or triple[1] not in _TYPING]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "world.nt")
-        path.write_text(
-            "".join(f"{' '.join(triple)} .\n" for triple in triples), encoding="utf-8"
-        )
+        path.write_text("".join(f"{' '.join(triple)} .\n" for triple in triples), encoding="utf-8")
         return Graph(open_kb(path))
 
 

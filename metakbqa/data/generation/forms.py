@@ -5,7 +5,7 @@ from typing import Any
 
 from metakbqa.data.generation.conditions import act
 from metakbqa.data.generation.sampling import Sampler
-from metakbqa.envs.grammar import Grammar, Prefix, Tiers, including
+from metakbqa.envs.grammar import Grammar, including
 from metakbqa.envs.language.definitions import Action, Arg, Program, Role
 from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.language.values import EQUALITIES, PATTERNS
@@ -45,17 +45,6 @@ def taught(draw: Sampler, program: Program) -> Program:
     return tuple(_forward(draw, action) for action in steps)
 
 
-class _Speller(Grammar):
-    """Does not look ahead for the dead ends of every action, which is most of the masks' work.
-
-    Spelling a known program meets its own dead ends anyway.
-    """
-
-    def options(self, prefix: Prefix, *more: Any) -> Tiers:
-        is_look_ahead = prefix.definition is not None and not prefix.length
-        return (1, 0, 0, 0) if is_look_ahead else super().options(prefix, *more)
-
-
 class Legality:
     """`is_legal`, asked once for all programs that the masks cannot tell apart."""
 
@@ -78,5 +67,5 @@ class Legality:
         )
         if key not in self._known:
             problem = including(Problem("", (), (), (), (), ()), program)
-            self._known[key] = _Speller(self._graph, problem).spell(program) is not None
+            self._known[key] = Grammar(self._graph, problem).spell(program) is not None
         return self._known[key]
