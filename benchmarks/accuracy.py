@@ -1,7 +1,8 @@
 """The accuracy rows of docs/results.md: python -m benchmarks.accuracy DATA OUT ROW... [--seed N]
 
 DATA holds wikidata-cqa/, csqa/, simplequestions/ and metaqa.zip. Each row trains with the default
-settings but for the sizes, keeps its run under OUT, and prints a JSON line for each score.
+settings but for the sizes, keeps its run under OUT, and prints a JSON line for each score. No question is
+declined, as with `--guess`.
 """
 
 import argparse
@@ -61,7 +62,7 @@ class Bench:
         return run
 
     def score(self, run: Run, what: str, data: Data | None = None, **options: Any) -> None:
-        report = run.evaluate(self.read(self.split) if data is None else data, **options)
+        report = run.evaluate(self.read(self.split) if data is None else data, guess=True, **options)
         print(json.dumps({"row": self.row, "seed": self.seed, "score": what, **report.record()}), flush=True)
 
 

@@ -3,56 +3,82 @@
 Each keeps its paper's training signal, on our network, masks and executor. Neither adapts.
 """
 
-import numpy as np
+from collections.abc import Sequence
+from dataclasses import replace
 
-from metakbqa.envs.moves import Node, Tree
-from metakbqa.envs.rewards import reward
-from metakbqa.kb.arrays import Array
-from metakbqa.model.decoding import beam_search, rollouts
-from metakbqa.model.forest import Forest
-from metakbqa.model.lessons import Lessons
-from metakbqa.model.losses import memory_loss, reinforce_loss
-from metakbqa.training.updates import Update, Updates
+import numpy as np
+import torch
+from torch import Tensor
+
+from metakbqa import Question
+from metakbqa.algorithms.reinforce import Rollouts, memory_loss, reinforce_loss, rollouts
+from metakbqa.answering.answerer import Answerer
+from metakbqa.envs.grammar import Grammar
+from metakbqa.envs.language.shapes import TRUTHS
+from metakbqa.envs.rewards import program_reward
+from metakbqa.model.decoder import Decoder
+from metakbqa.model.decoding import beam_search
+from metakbqa.model.programmer import Trajectory, log_likelihoods
+from metakbqa.model.tasks import Task, tasks_of
+from metakbqa.training.loop import Update
 
 BEAM = 10
 ANCHOR = 0.1  # the weight of NSM's best program beside the sampled ones
 ANSWER_KIND, ENTROPY = 0.2, 0.01  # the weights of CIPITR's auxiliary reward and of its entropy bonus
 
 
-class Nsm:
-    """Liang et al. (2017): iterative maximum likelihood, then REINFORCE anchored on the best program."""
+class Baselines:
+    """Their training steps. They draw from all the questions, whether or not a program is known."""
 
-    def __init__(self, updates: Updates) -> None:
-        self._updates = updates
-        self._best: dict[int, tuple[float, Node]] = {}
+    def __init__(self, answerer: Answerer, questions: Sequence[Question]) -> None:
+        self._programmer, self._graph = answerer.programmer, answerer.graph
+        self._settings = answerer.settings.train
+        self._tasks = tasks_of(answerer.describer, list(map(answerer.linker.pose, questions)))
+        self._best: dict[Task, tuple[float, tuple[Trajectory, ...]]] = dict.fromkeys(self._tasks, (0.0, ()))
 
-    def imitate(self, tasks: Array, step: int) -> Update:
+    def _draw(self, random: np.random.Generator) -> tuple[list[Task], Decoder]:
+        tasks = [self._tasks[at] for at in random.integers(len(self._tasks), size=self._settings.batch)]
+        return tasks, self._programmer.decoder(self._programmer.read([task.features for task in tasks]))
+
+    def _play(self, tasks: Sequence[Task], decoder: Decoder, random: np.random.Generator) -> Rollouts:
+        return rollouts(decoder, self._graph, tasks, self._settings.samples, int(random.integers(1 << 62)))
+
+    def _imitation_loss(self, tasks: Sequence[Task], decoder: Decoder) -> Tensor:
         """Decodes a beam, keeps each question's best program so far, and raises its likelihood."""
-        programmer, material = self._updates.programmer, self._updates.material
-        trees = [Tree(material.linker.graph, material.problems[task]) for task in tasks]
-        taught = []
-        for task, tree, beam in zip(tasks.tolist(), trees, beam_search(programmer, trees, BEAM), strict=True):
-            assert tree.problem.gold is not None
-            found = [(reward(tree.kb, end.state, tree.problem.gold), end) for _, end in beam]
-            earned, end = self._best[task] = max(
-                [self._best.get(task, (0.0, tree.root)), *found], key=lambda pair: pair[0]
-            )
-            taught.append((end.tree, [(end, earned)] if earned else []))
-        lessons = Lessons.of(taught)
-        return Update(memory_loss(Forest.of(lessons, programmer.device), programmer(lessons, step)).sum())
+        grammars = [Grammar(self._graph, task.problem) for task in tasks]
+        for task, grammar, beam in zip(
+            tasks, grammars, beam_search(decoder, grammars, BEAM, 1e-9), strict=True
+        ):
+            assert task.problem.gold is not None
+            for hypothesis in beam:
+                earned = program_reward(self._graph, hypothesis.program, task.problem.gold)
+                if earned > self._best[task][0]:
+                    self._best[task] = earned, (Trajectory.of(grammar, hypothesis.tokens),)
+        return memory_loss(decoder, [replace(task, buffer=self._best[task][1]) for task in tasks])[0].sum()
 
-    def reinforce(self, tasks: Array, step: int) -> Update:
-        """For `updates` whose `train.memory_weight` is 0."""
-        sampled = self._updates.reinforce(tasks, step).loss
-        return Update((1 - ANCHOR) * sampled + ANCHOR * self.imitate(tasks, step).loss)
+    def nsm_imitate(self, random: np.random.Generator) -> Update:
+        """Liang et al. (2017) begin with iterative maximum likelihood."""
+        return Update(self._imitation_loss(*self._draw(random)), {})
 
+    def nsm_reinforce(self, random: np.random.Generator) -> Update:
+        """They go on with REINFORCE, anchored on the best program."""
+        tasks, decoder = self._draw(random)
+        sampled = reinforce_loss(decoder, self._play(tasks, decoder, random))[0].sum()
+        return Update((1 - ANCHOR) * sampled + ANCHOR * self._imitation_loss(tasks, decoder), {})
 
-def cipitr(updates: Updates, tasks: Array, step: int) -> Update:
-    """Saha et al. (2019): REINFORCE from scratch, where the right kind of answer also earns a reward."""
-    programmer, env = updates.programmer, updates.environment(tasks)
-    played = rollouts(programmer, env, range(updates.pool.settings.train.samples), step)
-    ends = map(env.episodes.node, range(env.num_envs))
-    fits = [bool(end.tree.problem.gold and end.state.phase is end.tree.problem.gold.phase) for end in ends]
-    played.tables["paths"][:, 0] += ANSWER_KIND * np.array(fits)
-    forest, logits = Forest.of(played, programmer.device), programmer(played, step)
-    return Update(reinforce_loss(forest, logits).sum() - ENTROPY * len(tasks) * forest.entropy(logits))
+    def _fit(self, task: Task, programs: Sequence[Trajectory]) -> list[bool]:
+        """Whether each ends, as the answer does, in booleans, in a number or in a list."""
+        gold, grammar = task.problem.gold, Grammar(self._graph, task.problem)
+        assert gold is not None
+        wanted = [True] * len(gold.booleans) if isinstance(gold.answer, tuple) else [False]
+        stacks = (grammar.prefixes(program.tokens.tolist())[-1].stack for program in programs)
+        return [bool(stack) and [sort is TRUTHS for sort in stack[-1].totals] == wanted for stack in stacks]
+
+    def cipitr(self, random: np.random.Generator) -> Update:
+        """Saha et al. (2019): REINFORCE alone, where the right kind of answer also earns a reward."""
+        tasks, decoder = self._draw(random)
+        programs, rewards = self._play(tasks, decoder, random)
+        fits = rewards.new_tensor(list(map(self._fit, tasks, programs)))
+        with torch.no_grad():  # a reward for surprise has the entropy's gradient
+            rewards = rewards + ANSWER_KIND * fits - ENTROPY * log_likelihoods(decoder, programs)[0]
+        return Update(reinforce_loss(decoder, Rollouts(programs, rewards))[0].sum(), {})

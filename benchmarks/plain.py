@@ -5,91 +5,67 @@ import torch
 from torch import Tensor
 
 from metakbqa import config
-from metakbqa.envs.environment import ProgramVectorEnv
+from metakbqa.algorithms.meta import FULL_STEP, Support
+from metakbqa.algorithms.reinforce import declining_loss, memory_loss, reinforce_loss, rollouts
+from metakbqa.answering.answerer import Answerer
 from metakbqa.kb.arrays import Array
-from metakbqa.model.adaptation import Shift
-from metakbqa.model.decoding import rollouts
-from metakbqa.model.features import SYMBOLS
-from metakbqa.model.forest import Forest, tensor
-from metakbqa.model.lessons import PATHS, Lessons
-from metakbqa.model.losses import memory_loss
-from metakbqa.model.programmer import KEY_SIZE, Programmer
-from metakbqa.retrieval.pool import Pool
-from metakbqa.retrieval.retriever import ELEMENTS, TYPE_BONUS, Profile, Profiles, count_similarity
+from metakbqa.model.decoder import Decoder, Weights
+from metakbqa.model.tasks import Task
+from metakbqa.retrieval.pool import Pool, shares_of
+from metakbqa.retrieval.retriever import (
+    ELEMENTS,
+    TYPE_BONUS,
+    Profile,
+    Profiles,
+    Retriever,
+    count_similarity,
+    profile,
+)
 from metakbqa.retrieval.vectors import WordVectors
-from metakbqa.support import shifted
-from metakbqa.training.updates import Updates
+from metakbqa.training.views import Views
 
 
-def key(programmer: Programmer, lesson: Lessons) -> Tensor:
-    rows, values = programmer.keys(lesson)
-    return values.new_zeros(KEY_SIZE).index_add(0, rows[0], values[0])
-
-
-def adapted_logits(programmer: Programmer, lesson: Lessons, change: Tensor, trust: float) -> Tensor:
-    """One question's logits, with the matrix `change` added to the output layer."""
-    symbols = tensor(lesson.tables["codes"][:, SYMBOLS], programmer.device)
-    return trust * programmer(lesson) + (key(programmer, lesson) @ change)[symbols].sum(1)  # type: ignore[no-any-return]
-
-
-def adapt(programmer: Programmer, pool: Pool, support: Array) -> Tensor:
-    """One task's change to the output layer, a support question at a time.
-
-    The frozen network runs once a question, not once a step.
-    """
-    settings, device = pool.settings.adapt, programmer.device
-    lessons = [
-        lesson
-        for index in support[support >= 0]
-        if (lesson := pool.lessons(np.array([index]))).sizes[0, PATHS]
-    ]
-    change = torch.zeros_like(programmer.output)
-    if not lessons:
-        return change
-    with torch.no_grad():
-        stored = [settings.trust * programmer(lesson) for lesson in lessons]
-    shapes = [
-        (Forest.of(lesson, device), tensor(lesson.tables["codes"][:, SYMBOLS], device)) for lesson in lessons
-    ]
-    keys = torch.stack([key(programmer, lesson) for lesson in lessons])
-    directions = (
-        keys
-        if settings.ridge is None
-        else torch.linalg.solve(keys @ keys.T + settings.ridge * torch.eye(len(keys), device=device), keys)
-    )
+@torch.enable_grad()
+def adapt(weights: Weights, support: Support, task: int, settings: config.Adapt) -> Weights:
+    """One task's weights: clipped SGD on a copy of the decoder's, a support question at a time."""
+    copies = {name: weight.detach().clone().requires_grad_() for name, weight in weights.items()}
+    optimiser = torch.optim.SGD(copies.values(), settings.lr / FULL_STEP)
+    shares = support.shares[task].tolist()
     for _ in range(settings.steps):
-        gradients = []
-        for logits, (forest, symbols), weights in zip(stored, shapes, keys @ change, strict=True):
-            with torch.enable_grad():
-                weights = weights.clone().requires_grad_()
-                gradients += torch.autograd.grad(
-                    memory_loss(forest, logits + weights[symbols].sum(1)).sum(), weights
-                )
-        change -= settings.lr * directions.T @ torch.stack(gradients)
-    return change
+        optimiser.zero_grad()
+        for at, share in enumerate(shares, task * len(shares)):
+            if share:
+                losses, _ = memory_loss(Decoder(copies, support.memory.own(at)), [support.tasks[at]])
+                (share * losses.sum()).backward()
+        torch.nn.utils.clip_grad_norm_(copies.values(), FULL_STEP)
+        optimiser.step()
+    return {name: copy.detach() for name, copy in copies.items()}
 
 
-def meta_loss(updates: Updates, task: int, step: int) -> Tensor:
-    """One task's first-order loss, with each of its K programs sampled and scored on its own."""
-    programmer, pool, material = updates.programmer, updates.pool, updates.material
-    trust, samples = pool.settings.adapt.trust, pool.settings.train.samples
-    support = updates.retriever.support([pool.profiles[material.origins[task]]], copies=False)[0][0]
-    lesson = material.lessons.take(np.array([task]))
-    shift = Shift((key(programmer, lesson) @ adapt(programmer, pool, support))[None], trust)
-    env = ProgramVectorEnv(material.linker.graph, [material.problems[task]], 1)
-    log_probs, rewards = [], []
-    for sample in range(samples):
-        played = rollouts(programmer, env, [sample], step, shift)
-        forest, logits_at = shifted(played, programmer(played))
-        log_probs.append(forest.path_log_probs(logits_at(shift)))
-        rewards.append(forest.rewards)
-        rollouts(programmer, env, [sample], step)  # the reward before adaptation, which both sides log
-    advantages = torch.cat(rewards) - torch.cat(rewards).mean()
-    memory, logits_at = shifted(lesson, programmer(lesson, step))
-    return (
-        pool.settings.train.memory_weight * memory_loss(memory, logits_at(shift)).sum()
-        - (advantages * torch.cat(log_probs)).mean()
-    )
+def _attempt_loss(answerer: Answerer, task: Task, support: Support, salt: int) -> Tensor:
+    programmer, graph, train = answerer.programmer, answerer.graph, answerer.settings.train
+    memory, weights = programmer.read([task.features]), dict(programmer.weights)
+    adapted = adapt(weights, support, 0, answerer.settings.adapt)
+    decoder = Decoder({name: w + (adapted[name] - w).detach() for name, w in weights.items()}, memory)
+    rollouts(Decoder(weights, memory), graph, [task], train.samples, salt)  # both sides log this reward
+    loss, _ = reinforce_loss(decoder, rollouts(decoder, graph, [task], train.samples, salt))
+    loss = loss + train.memory_weight * memory_loss(decoder, [task])[0]
+    return (loss * (not task.unanswerable) + declining_loss(memory, [task.unanswerable])).sum()
+
+
+def meta_loss(answerer: Answerer, pool: Pool, views: Views, random: np.random.Generator) -> Tensor:
+    """The loss of a first-order meta-step, a task at a time. It draws the batch that training draws."""
+    drawn, salt = views.draw(answerer.settings.meta.tasks, random), int(random.integers(1 << 62))
+    trained = pool.profiles.take(np.arange(len(pool.buffer)))
+    retriever, losses = Retriever(trained, pool.vectors, answerer.settings.retriever), []
+    for at in drawn:
+        task = views.tasks[at]
+        query = profile(answerer.graph.kb, pool.question(views.origins[at]), task.problem)
+        indices, similarities = retriever.support([query], copies=False)
+        answerer.forget()
+        support = answerer.supports(pool, indices, shares_of(similarities))
+        losses.append(_attempt_loss(answerer, task, support, salt))
+    return torch.stack(losses).sum()
 
 
 class BruteForce:

@@ -3,7 +3,8 @@
 Each row runs in a process of its own, measures both sides, checks that their results are equal, and
 prints a JSON line with the ratio and its peak memory. With --data, the folder that holds
 wikidata-cqa/, the first rows use its test split; without, generated questions on the built-in KB.
-The other rows use synthetic data at `scale` times the official size. WORK keeps what they build.
+The other rows use synthetic data at `scale` times the official size, or times 5 million rows of tables.
+WORK keeps what they build.
 """
 
 import argparse
@@ -13,8 +14,20 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import speed_model, speed_store
-from benchmarks.workbench import Workbench
+from benchmarks import speed_base, speed_model, speed_store, speed_tables
+from benchmarks.workbench import Figures, Workbench
+
+
+def table_import(bench: Workbench) -> Figures:
+    return speed_tables.table_import(bench.work, round(speed_tables.ROWS * bench.scale))
+
+
+def table_queries(bench: Workbench) -> Figures:
+    from benchmarks.speed_queries import queries  # pyarrow would add to every row's memory
+
+    measured = queries(bench.work, round(speed_tables.ROWS * bench.scale))
+    return {f"{query}: {name}": figure for query, figures in measured for name, figure in figures.items()}
+
 
 ROWS = {
     row.__name__: row
@@ -26,8 +39,14 @@ ROWS = {
         speed_store.vector_env,
         speed_store.rdf_import,
         speed_model.commands,
+        speed_base.first_answer,
+        speed_base.base_model,
+        speed_base.wide_database,
+        table_import,
+        table_queries,
         speed_store.kb_import,
         speed_store.large_store,
+        speed_base.large_ask,
         speed_model.large_training,
         speed_model.retrieval,
     )

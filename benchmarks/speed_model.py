@@ -1,86 +1,99 @@
 """Speed rows for the programmer, the retriever and whole commands."""
 
 import shutil
+from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import islice
+from unittest import mock
 
 import numpy as np
 
 import metakbqa
-from benchmarks.workbench import Figures, Workbench, best, command, timed
+from benchmarks.workbench import Figures, Workbench, best, command, latencies, timed
+from metakbqa import config
 from metakbqa.data.question import write_questions
 from metakbqa.data.splits import Splits
 from metakbqa.kb.arrays import Array
-from metakbqa.process import rare_collections
+from metakbqa.process import one_thread, rare_collections
 
 
-def adaptation(bench: Workbench, sample: int = 100) -> Figures:
-    """Answering with adaptation. Both sides link, retrieve, decode and execute with the same code."""
+def adaptation(bench: Workbench, sample: int = 96) -> Figures:
+    """The inner loop alone, on support sets that are already read. Answering runs it in mixed precision."""
     import torch
 
     from benchmarks import plain
-    from metakbqa.envs.moves import Tree
-    from metakbqa.model.adaptation import Shift
-    from metakbqa.model.decoding import bare, beam_search
-    from metakbqa.retrieval.retriever import profile
+    from metakbqa.algorithms.meta import adapt
+    from metakbqa.answering.answerer import TASKS
+    from metakbqa.model.encoder import mixed_precision
 
-    run, questions = bench.run(), Splits(bench.questions).read("test")
-    programmer, pool = run.programmer, run.pool
+    run, questions = bench.run(), Splits(bench.questions).read("test")[:sample]
+    pool = run.pool
+    assert pool
+    indices, shares = pool.support(questions, list(map(pool.linker.ground, questions)), copies=False)
+    weights, settings, seconds = dict(run.programmer.weights), run.settings, []
 
-    @torch.no_grad()
-    def one(question: metakbqa.Question) -> object:
-        problem = pool.linker.ground(question)
-        support = pool.retriever.support([profile(run.kb, question, problem)], copies=True)[0][0]
-        trees = [Tree(pool.linker.graph, problem)]
-        shift = Shift(
-            (plain.key(programmer, bare(trees)) @ plain.adapt(programmer, pool, support))[None],
-            run.settings.adapt.trust,
-        )
-        return beam_search(programmer, trees, run.settings.decode.beam, shift)[0][0].node.program
+    def on_cpu(work: Callable[[], Mapping[str, torch.Tensor]]) -> dict[str, torch.Tensor]:
+        return {name: weight.cpu() for name, weight in work().items()}  # waits for a GPU to finish
 
-    with rare_collections():
-        one(questions[-1])
-        ours, programs = timed(
-            lambda: [
-                max(a.programs, key=lambda h: round(h.log_prob, 3)).node.program
-                for a in run.answerer.attempts(questions, True, False, True)
-            ]
-        )
-        theirs, plain_programs = timed(lambda: list(map(one, questions[:sample])))
-    assert programs[:sample] == plain_programs
+    with torch.no_grad(), rare_collections(), one_thread():
+        for rows in (slice(first, first + TASKS) for first in range(0, len(questions), TASKS)):
+            support = run.answerer.supports(pool, indices[rows], shares[rows])
+            batched = partial(on_cpu, partial(adapt, weights, support, run.graph, settings))
+            exact, adapted = timed(batched)
+            with mixed_precision(run.programmer.device):
+                seconds.append([timed(batched)[0], exact, 0])
+            for task in range(len(support.shares)):
+                taken, alone = timed(
+                    partial(on_cpu, partial(plain.adapt, weights, support, task, settings.adapt))
+                )
+                torch.testing.assert_close({k: w[task] for k, w in adapted.items()}, alone, atol=1e-3, rtol=0)
+                seconds[-1][2] += taken
+    ours, in_float32, theirs = len(questions) / np.sum(seconds, 0)
     return {
-        "questions_per_second": len(questions) / ours,
-        "plain_per_second": sample / theirs,
-        "ratio": len(questions) / ours / (sample / theirs),
+        "tasks_per_second": ours,
+        "float32_per_second": in_float32,
+        "plain_per_second": theirs,
+        "ratio": ours / theirs,
     }
 
 
-def meta_training(bench: Workbench, steps: int = 20) -> Figures:
-    """First-order meta-steps of 32 tasks, up to the gradient. The plain side samples a program at a time."""
+def meta_training(bench: Workbench, steps: int = 5, size: int = 128) -> Figures:
+    """First-order meta-steps up to the gradient, without dropout. The plain side takes a task at a time."""
     import torch
 
     from benchmarks import plain
-    from metakbqa.training.material import prepare
-    from metakbqa.training.pipeline import new_updates
+    from metakbqa.answering.answerer import Answerer
+    from metakbqa.folder import WEIGHTS
+    from metakbqa.model.programmer import load_programmer
+    from metakbqa.training.updates import Updates
+    from metakbqa.training.views import Questions
 
     run = bench.run()
-    material = prepare(run.pool.linker, [run.pool.question(at) for at in range(490)], run.settings)
-    updates = new_updates(material, run.pool)
-    batches = np.random.default_rng(0).integers(len(material.problems), size=(steps, run.settings.meta.tasks))
-    parameters = list(updates.programmer.parameters())
+    pool = run.pool
+    assert pool and run.path
+    programmer = load_programmer(run.path / WEIGHTS, config.Model(dropout=0, word_dropout=0))
+    answerer = Answerer(programmer.to(run.programmer.device), run.graph, run.settings)
+    buffer = list(map(pool.parsed, pool.buffer[:size]))
+    views = Questions(answerer, list(map(pool.question, range(len(buffer))))).views(buffer)
+    updates = Updates(answerer, pool, views)
 
-    def gradient(loss: torch.Tensor) -> torch.Tensor:
-        return torch.cat([part.flatten() for part in torch.autograd.grad(loss, parameters)])
+    def gradient(step: int, is_plain: bool = False) -> torch.Tensor:
+        random = np.random.default_rng(step)
+        loss = plain.meta_loss(answerer, pool, views, random) if is_plain else updates.meta(random).loss
+        return torch.cat(
+            [g.flatten() for g in torch.autograd.grad(loss, list(programmer.parameters()))]
+        ).cpu()
 
-    with rare_collections():
-        gradient(updates.meta(batches[-1], 0).loss)
-        ours, gradients = timed(lambda: [gradient(updates.meta(tasks, 1).loss) for tasks in batches])
-        theirs, summed = timed(
-            lambda: torch.stack([gradient(plain.meta_loss(updates, task, 1)) for task in batches[0]]).sum(0)
-        )
-    assert (gradients[0] - summed).norm() < 0.02 * summed.norm()
+    with rare_collections(), one_thread():
+        with mock.patch("metakbqa.model.encoder.has_fast_halves", return_value=False):  # to sample alike
+            exact = gradient(0)
+        ours, _ = timed(lambda: list(map(gradient, range(steps))))
+        theirs, summed = timed(lambda: gradient(0, is_plain=True))
+    assert (exact - summed).norm() < 0.02 * summed.norm()
+    tasks = run.settings.meta.tasks
     return {
-        "tasks_per_second": batches.size / ours,
-        "plain_per_second": batches.shape[1] / theirs,
+        "tasks_per_second": steps * tasks / ours,
+        "plain_per_second": tasks / theirs,
         "ratio": steps * theirs / ours,
     }
 
@@ -122,13 +135,9 @@ def commands(bench: Workbench) -> Figures:
         ),
     }
     run = bench.run()
-    times = [timed(lambda: repr(run.ask(question.question)))[0] for question in questions[:301]][1:]  # noqa: B023
+    figures |= latencies(run, [question.question for question in questions[:301]])
     linked, _ = timed(lambda: list(run.predict(questions[:1000], link=True)))
-    return figures | {
-        "warm_ask_median": float(np.median(times)),
-        "warm_ask_95th": float(np.quantile(times, 0.95)),
-        "linked_questions_per_second": len(questions[:1000]) / linked,
-    }
+    return figures | {"linked_questions_per_second": len(questions[:1000]) / linked}
 
 
 def large_training(bench: Workbench) -> Figures:
@@ -155,6 +164,7 @@ def retrieval(bench: Workbench, sample: int = 10) -> Figures:
     from metakbqa.retrieval.retriever import profile
 
     pool = metakbqa.load(bench.synthetic / "run").pool
+    assert pool
     questions = Splits(bench.synthetic / "questions").read("test")
     queries = [profile(pool.linker.kb, question, pool.linker.ground(question)) for question in questions]
     brute, size = (

@@ -9,10 +9,11 @@ import numpy as np
 
 from benchmarks.workbench import Figures, Workbench, best, command, python, timed
 from metakbqa import Interpreter, open_kb
-from metakbqa.envs.actions import Program
-from metakbqa.envs.executor import execute, to_sparql
-from metakbqa.envs.graph import Graph
-from metakbqa.envs.state import Phase, State
+from metakbqa.envs.language.definitions import Program
+from metakbqa.envs.language.executor import execute
+from metakbqa.envs.language.graph import Graph
+from metakbqa.envs.language.results import Result
+from metakbqa.envs.language.sparql import to_sparql
 from metakbqa.kb.export import ntriples
 from metakbqa.kb.store import ANY, Store
 from metakbqa.kb.terms import term
@@ -30,14 +31,17 @@ def _programs(bench: Workbench, interpreter: Interpreter) -> list[Program]:
         ]
 
 
-def _agrees(kb: Store, state: State, rows: list[Any]) -> bool:
-    if state.phase is Phase.SET:
-        return {str(row[0]).replace('"', "").split("^^")[0] for row in rows} == {
-            term(kb.ids.text(node)).replace('"', "").split("^^")[0] for node in state.members
+def _agrees(result: Result, rows: list[Any]) -> bool:
+    """Tables are compared by their length alone: the tests compare their cells."""
+    if result.is_set:
+        return {str(row[0]).replace('"', "").split("^^")[0] for row in rows if row[0]} == {
+            term(result.kb.ids.text(node)).replace('"', "").split("^^")[0] for node in result.nodes.tolist()
         }
-    if state.phase is Phase.BOOLEANS:
-        return tuple(cell.value == "true" for cell in rows[0]) == state.booleans
-    return bool(np.isclose(float(rows[0][0].value), state.number or 0))
+    if result.is_booleans:
+        return [cell.value == "true" for cell in rows[0]] == result.value
+    if isinstance(number := result.value, int | float):
+        return bool(np.isclose(float(rows[0][0].value), number))
+    return len(rows) == len(result)
 
 
 def execution(bench: Workbench) -> Figures:
@@ -47,10 +51,10 @@ def execution(bench: Workbench) -> Figures:
     interpreter = Interpreter(bench.kb)
     programs, oracle = _programs(bench, interpreter), pyoxigraph.Store()
     oracle.bulk_load("".join(ntriples(interpreter.kb)), pyoxigraph.RdfFormat.N_TRIPLES)
-    queries, graph = [to_sparql(interpreter.kb, program) for program in programs], Graph(open_kb(bench.kb))
-    ours, states = timed(lambda: [execute(graph, program) for program in programs])
+    queries, graph = [to_sparql(interpreter.graph, program) for program in programs], Graph(open_kb(bench.kb))
+    ours, answers = timed(lambda: [result for p in programs if (result := execute(graph, p)).columns])
     theirs, results = timed(lambda: [list(oracle.query(query)) for query in queries])  # type: ignore[arg-type]
-    assert all(_agrees(graph.kb, state, rows) for state, rows in zip(states, results, strict=True))
+    assert all(_agrees(answer, rows) for answer, rows in zip(answers, results, strict=True))
     return {"programs": len(programs), "seconds": ours, "pyoxigraph_seconds": theirs, "ratio": theirs / ours}
 
 
@@ -159,7 +163,7 @@ def large_store(bench: Workbench) -> Figures:
         (r for r in range(2 * len(kb.relation_nodes)) if largest in kb.source_types(r)),
         key=lambda r: len(kb.edges(r)[0]),
     )
-    table_seconds, counts = timed(lambda: interpreter.graph.table(largest, relation, ANY).counts)
+    table_seconds, counts = timed(lambda: interpreter.graph.neighbourhoods(largest, relation, ANY)[1].counts)
     completer, text = Completions(interpreter.syntax, []), f"Select({kb.label(source)}"
     keys = [
         timed(partial(list, completer.get_completions(Document(text[:n]), CompleteEvent())))[0]

@@ -19,12 +19,11 @@ from random import Random
 import numpy as np
 
 from metakbqa.data import cqa
-from metakbqa.data.phrasing import Hop
-from metakbqa.data.sampling import NoLuck, Sampler
-from metakbqa.envs import actions
-from metakbqa.envs.actions import Action, Program
-from metakbqa.envs.executor import execute, value
-from metakbqa.envs.graph import Graph
+from metakbqa.data.generation.sampling import Hop, NoLuck, Sampler
+from metakbqa.envs.language.actions import ACTIONS
+from metakbqa.envs.language.definitions import Action, Program
+from metakbqa.envs.language.executor import execute
+from metakbqa.envs.language.graph import Graph
 from metakbqa.kb.arrays import Array, distinct
 from metakbqa.kb.opening import import_kb
 from metakbqa.kb.store import Store
@@ -39,6 +38,10 @@ _SIGNS = {">": "more than", "<": "less than", ">=": "atleast", "<=": "atmost", "
 
 def word(number: int) -> str:
     return "".join(_SYLLABLES[number // 60**place % 60] for place in range(3))
+
+
+def _step(name: str, *args: object) -> Action:
+    return Action(ACTIONS[name], args)
 
 
 def _skewed(random: np.random.Generator, choices: int, count: int, power: float) -> Array:
@@ -131,50 +134,40 @@ class Questions:
 
     def _worded(self, category: str) -> tuple[str, Program]:
         label, count = self.kb.label, "Count" in category
-        opening, ending = ("How many", (Action(actions.count),)) if count else ("Which", ())
+        opening, ending = ("How many", (_step("Count"),)) if count else ("Which", ())
         if category.startswith(("Quantitative", "Comparative")):
             keys, hop = self.random.choice(self.tables)
-            table, sign = self.graph.table(keys, *hop), self.random.choice(list(_SIGNS))
-            key = self.draw.pick(table.keys)
-            x, said = (
-                (key, label(key))
-                if category.startswith("Comp")
-                else (float(table.count(key)), str(table.count(key)))
-            )
+            (members, groups), sign = self.graph.neighbourhoods(keys, *hop), self.random.choice(list(_SIGNS))
+            key = self.draw.pick(members)
+            at = members.searchsorted(np.int32(key))
+            size = int(np.diff(groups.owners.searchsorted(np.array([at, at + 1], groups.owners.dtype)))[0])
+            x, said = (key, label(key)) if category.startswith("Comp") else (float(size), str(size))
             text = f"{opening} {label(keys)}s {self._verb(hop)} {_SIGNS[sign]} {said} {label(hop.type)}s ?"
-            return text, (
-                Action(actions.select_all, (keys, *hop)),
-                Action(actions.compare, (sign, x)),
-                *ending,
-            )
+            return text, (_step("SelectAll", keys, *hop), _step("Compare", sign, x), *ending)
         source, hop, target = self.draw.edge()
         start, text = (
-            Action(actions.select, (source, *hop)),
+            _step("Select", source, *hop),
             f"{label(hop.type)}s {self._verb(hop)} {label(source)}",
         )
         if category == cqa.SIMPLE:
             return f"Which {text} ?", (start,)
         if category == cqa.VERIFICATION:
             checked = self.random.choice([target, self.draw.edge(hop.relation)[2]])
-            return f"Is {label(checked)} among {text} ?", (start, Action(actions.check, (checked,)))
-        link, definition = self.random.choice(
-            [("or", actions.unite), ("and", actions.intersect), ("but not", actions.subtract)]
-        )
-        peer = self.draw.peer(source, hop, target)
-        return f"Which {text} {link} {label(peer)} ?", (start, Action(definition, (peer, *hop)))
+            return f"Is {label(checked)} among {text} ?", (start, _step("Bool", checked))
+        link, name = self.random.choice([("or", "Union"), ("and", "Inter"), ("but not", "Diff")])
+        peer = self.draw.peer(source, hop.relation)
+        return f"Which {text} {link} {label(peer)} ?", (start, _step(name, peer, *hop))
 
     def row(self) -> dict[str, str]:
         category, kb = self.random.choices(list(_SHARES), list(_SHARES.values()))[0], self.kb
         while True:
             with suppress(NoLuck):
                 text, program = self._worded(category)
-                state = execute(self.graph, program)
-                if len(state.members) and (
-                    len(state.members) <= MAX_ANSWER or state.number or state.booleans
-                ):
+                result = execute(self.graph, program)
+                if 0 < len(result) <= MAX_ANSWER and (result.is_set or result.value):
                     break
-        (first, relation, type_), answer = program[0].args, value(kb, state)
-        is_table = program[0].definition is actions.select_all
+        first, relation, type_ = program[0].args
+        is_table, cells = program[0].definition is ACTIONS["SelectAll"], result.rows()[0]
         others = [action.args[is_table] for action in program[1:] if action.args]
         return {
             "state": category,
@@ -183,11 +176,9 @@ class Questions:
             "context_relations": kb.id(kb.relation_node(relation)),
             "context_types": "|".join(map(kb.id, [first, type_][not is_table :])),
             "context_ints": "|".join(f"{x:.0f}" for x in others if isinstance(x, float)),
-            "response_entities": "|".join(map(str, answer))
-            if isinstance(answer, list) and not state.booleans
-            else "",
-            "response_ints": str(state.number or ""),
-            "response_bools": "|".join("yes" if holds else "no" for holds in state.booleans),
+            "response_entities": "|".join(map(kb.id, result.nodes.tolist())) if result.is_set else "",
+            "response_ints": str(cells[0]) if result.is_number else "",
+            "response_bools": "|".join("yes" if holds else "no" for holds in cells if result.is_booleans),
         }
 
     def write(self, folder: Path, count: int) -> None:

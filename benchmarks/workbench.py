@@ -4,10 +4,13 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
+
+import numpy as np
 
 import metakbqa
 from metakbqa.kb.opening import BUILT_IN
@@ -27,10 +30,23 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
     return time.perf_counter() - start, result
 
 
-def python(*arguments: object) -> Process:
+def latencies(run: "metakbqa.Run", questions: Sequence[str]) -> Figures:
+    """Of `ask` with its printed answer. The first question only warms it up."""
+
+    def ask(question: str) -> str:
+        return repr(run.ask(question))
+
+    times = [timed(partial(ask, question))[0] for question in questions][1:]
+    return {"warm_ask_median": float(np.median(times)), "warm_ask_95th": float(np.quantile(times, 0.95))}
+
+
+def python(*arguments: object, env: Mapping[str, str] | None = None) -> Process:
     start = time.perf_counter()
     child = subprocess.Popen(
-        [sys.executable, *map(str, arguments)], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+        [sys.executable, *map(str, arguments)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        env={**os.environ, **(env or {})},
     )
     _, status, usage = os.wait4(child.pid, 0)
     if status:
@@ -38,8 +54,8 @@ def python(*arguments: object) -> Process:
     return Process(time.perf_counter() - start, usage.ru_maxrss / 1e6)
 
 
-def command(*arguments: object) -> Process:
-    return python("-m", "metakbqa", *arguments)
+def command(*arguments: object, env: Mapping[str, str] | None = None) -> Process:
+    return python("-m", "metakbqa", *arguments, env=env)
 
 
 def best(*arguments: object, tries: int = 5) -> float:

@@ -6,14 +6,10 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from metakbqa import Question
-from metakbqa.config import Search
 from metakbqa.envs import episodes
 from metakbqa.envs.environment import ProgramEnv, ProgramVectorEnv
-from metakbqa.envs.moves import Tree
-from metakbqa.envs.syntax import Syntax
-from metakbqa.envs.tokens import TOKENS, spell
+from metakbqa.envs.tokens import STOP, tokens
 from metakbqa.gym import ENV_ID
-from metakbqa.study import explore
 
 BOTH = Question(
     "How many countries border both Spain and Brazil?",
@@ -44,10 +40,12 @@ def test_the_vector_environment_agrees_with_the_plain_one_step_for_step(
     for _ in range(600):
         np.testing.assert_equal(*results)
         masks = results[0][-1]["action_mask"]
-        actions = (random.random(masks.shape) * (masks | (random.random((4, 1)) < 0.03))).argmax(1)
+        liking = random.random(masks.shape) * (masks | (random.random((4, 1)) < 0.03))
+        liking[:, [STOP, tokens()["Select"]]] *= [50, 5]  # short programs, of which some are rewarded
+        actions = liking.argmax(1)
         results = [env.step(actions) for env in (ours, plain)]
         earned += results[0][1].sum()
-    assert earned > 20
+    assert earned > 5
     assert ours.render() == plain.render()
 
 
@@ -55,38 +53,41 @@ def test_an_empty_answer_is_legal_rewarded_and_rendered(linker):
     env = ProgramEnv(linker.graph, [linker.pose(BOTH)])
     env.reset(seed=0)
     for name in ("Select", "e0", "r0", "t0", "Inter", "e1"):
-        assert env.step(TOKENS[name])[1:3] == (0, False)
+        assert env.step(tokens()[name])[1:3] == (0, False)
     assert env.render().splitlines()[1:] == [
         "Select(Spain, borders, country) Inter e1",
-        "5 in the set: Andorra, France, Gibraltar, Morocco, Portugal",
+        "Andorra, France, Gibraltar, Morocco, Portugal",
     ]
-    env.step(TOKENS["r0"])
-    env.step(TOKENS["t0"])
-    assert env.step(TOKENS["Count"])[1:3] == (1, True)
+    env.step(tokens()["r0"])
+    env.step(tokens()["t0"])
+    assert env.step(tokens()["Count"])[1:3] == (0, False)
+    assert env.step(STOP)[1:3] == (1, True)
 
 
 def test_an_illegal_move_ends_the_episode_without_reward(linker):
     env = ProgramEnv(linker.graph, [linker.pose(BOTH)])
-    assert not env.reset(seed=0)[1]["action_mask"][TOKENS["Count"]]
-    assert env.step(TOKENS["Count"])[1:3] == (0, True)
+    assert not env.reset(seed=0)[1]["action_mask"][tokens()["Count"]]
+    assert env.step(tokens()["Count"])[1:3] == (0, True)
 
 
-def test_every_move_has_a_spelling_of_its_own(linker, questions):
-    for question in questions[:60]:
-        root = Tree(linker.graph, linker.pose(question.raw())).root
-        for node in (root, *root.moves[:5]):
-            assert len({spell(move) for move in node.moves}) == len(node.moves)
+def test_a_program_earns_its_f1_and_only_when_it_stops(linker):
+    question = Question("What borders Spain?", ("France", "Portugal"), None, ("Spain",), ("borders",), (), ())
+    env = ProgramEnv(linker.graph, [linker.pose(question)])
+    env.reset(seed=0)
+    assert [env.step(tokens()[name])[1:3] for name in ("Select", "e0", "r0", "t0")] == [(0, False)] * 4
+    assert env.step(STOP)[1:3] == (pytest.approx(2 * 2 / (5 + 2)), True)
 
 
-def test_search_keeps_the_programs_that_use_the_question(linker, questions):
-    found = [
-        Syntax(linker.kb).format(program, labels=True) for program in explore(linker, BOTH, Search()).programs
-    ]
-    assert "Select(Spain, borders, country) Inter(Brazil, borders, country) Count()" in found
-    assert all("Spain" in program and "Brazil" in program for program in found)
-    assert sum(bool(explore(linker, question, Search()).ends) for question in questions) >= 0.98 * len(
-        questions
-    )
+def test_a_policy_that_never_wants_to_stop_is_stopped_within_the_observation_space(linker, questions):
+    env, random = ProgramEnv(linker.graph, list(map(linker.pose, questions[:20]))), np.random.default_rng(0)
+    for question in range(20):
+        (observation, info), ended = env.reset(options={"question": question}), False
+        while not ended:
+            legal = np.flatnonzero(info["action_mask"])
+            token = random.choice(legal[legal != STOP]) if len(legal) > 1 else legal[0]
+            observation, _, ended, _, info = env.step(token)
+            assert observation in env.observation_space
+        assert token == STOP
 
 
 def test_a_reset_mask_resets_only_some_episodes_as_the_plain_environment_does(linker, questions):
