@@ -2,7 +2,9 @@ import io
 import logging
 import os
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,7 @@ import torch
 from hypothesis import HealthCheck, settings
 
 import metakbqa
-from metakbqa.envs.graph import Graph
+from metakbqa.envs.language.graph import Graph
 from metakbqa.linking.linker import Linker
 from metakbqa.terminal.cli import main
 
@@ -27,7 +29,7 @@ torch.set_num_threads(1)
 
 TINY = {
     "device": "cpu",
-    "model.hidden": 16,
+    "search": {"width": 4, "rounds": 1},
     "train": {"min_steps": 6, "epochs": 0, "batch": 8, "reinforce_steps": 2},
     "meta": {"steps": 2, "tasks": 4},
     "retriever.neighbours": 4,
@@ -137,12 +139,36 @@ def questions(geography):
 
 
 @pytest.fixture(scope="session")
+def base(geography):
+    return metakbqa.load()
+
+
+@pytest.fixture(scope="session")
 def run(private_cache, tmp_path_factory):
-    """A small run that has learned enough to answer plain questions. Tests that change it copy it."""
+    """A small run on the built-in geography. Tests that change it copy it."""
     changes = {
-        "data.generated": 1500,
-        "train": {"min_steps": 350, "epochs": 0, "reinforce_steps": 3},
-        "meta.steps": 3,
-        "model.hidden": 64,
+        "data.generated": 120,
+        "search": {"width": 16, "rounds": 1},
+        "train": {"min_steps": 4, "epochs": 0, "reinforce_steps": 1},
+        "meta": {"steps": 1, "tasks": 4},
     }
     return metakbqa.train(out=tmp_path_factory.mktemp("runs") / "geography", settings=changes)
+
+
+@pytest.fixture
+def shop(tmp_path):
+    with closing(sqlite3.connect(path := tmp_path / "shop.sqlite")) as connection:
+        connection.executescript(
+            """
+            CREATE TABLE products (id INTEGER PRIMARY KEY, name TEXT, price REAL);
+            CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, city TEXT);
+            CREATE TABLE orders (
+                id INTEGER PRIMARY KEY, customer_id REFERENCES customers, product_id REFERENCES products, day TEXT
+            );
+            INSERT INTO products VALUES (1, 'Desk', 240.5), (2, '=Chair', 80), (3, 'Lamp', 19);
+            INSERT INTO customers VALUES (1, 'Ada Byron', 'Leeds'), (2, 'Bo Chen', 'York');
+            INSERT INTO orders VALUES
+                (1, 1, 1, '2024-01-05'), (2, 1, 3, '2024-02-11'), (3, 2, 3, '2024-02-12'), (4, 1, 2, '2025-03-01');
+            """
+        )
+    return path

@@ -12,7 +12,7 @@ import msgspec
 import pytest
 
 from metakbqa import config
-from metakbqa.envs.actions import ACTIONS
+from metakbqa.envs.language.actions import ACTIONS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -8,7 +8,7 @@ import pytest
 
 import metakbqa
 from metakbqa import ImportOptions, InputError, Interpreter, Question, import_kb, open_kb
-from metakbqa.envs.graph import Graph
+from metakbqa.envs.language.graph import Graph
 from metakbqa.kb.export import export
 from metakbqa.linking.linker import Linker
 

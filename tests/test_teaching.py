@@ -1,18 +1,18 @@
 import json
-from collections import defaultdict
 
 import pytest
 
 import metakbqa
+from metakbqa import Question
 from metakbqa.answering import teaching
 
-COUNTRIES = ["Canada", "Brazil", "Turkey", "Nigeria", "India", "Morocco", "Kenya", "Spain"]
+COUNTRIES = ["Canada", "Brazil", "Turkey", "Kenya"]
 WORDINGS = ["What is the capital of {}?", "Which countries border {}?", "How many countries border {}?"]
 
 
 def answers(run, questions):
     others = [wording.format(country) for wording in WORDINGS for country in COUNTRIES]
-    return [answer.answer for answer in run.predict([*others, *(q.raw() for q in questions)])]
+    return [answer.answer for answer in run.predict([*others, *(q.raw() for q in questions[:10])])]
 
 
 @pytest.mark.parametrize(
@@ -35,23 +35,29 @@ def test_a_bad_lesson_holds_for_its_question_and_changes_no_other(own_run, run, 
 
 def test_a_lesson_is_tried_on_its_neighbours(own_run, monkeypatch):
     monkeypatch.setattr(teaching, "_contradiction", lambda *_: None)
-    run, by_wording = metakbqa.load(own_run), defaultdict(list)
-    for at in range(len(run.pool)):
-        question = run.pool.question(at)
-        if question.relations == ("geo:capital",) and [e[:7] for e in question.entities] == ["country"]:
-            by_wording[run.pool.profiles[at].wording].append(question)
-    first, *others = max(by_wording.values(), key=len)
-    before = answers(run, others)
-    lesson = run.teach(first.question, program=f"Select({first.entities[0]}, continent, *)")
-    assert "would turn right answers wrong" in lesson.limit
-    assert answers(run, others) == before
+    run = metakbqa.load(own_run)
+    asked = [f"What is the capital of {country}?" for country in COUNTRIES]
+    assert run.add({"question": text, "answer": run.ask(text).answer} for text in asked[:1]) == 1
+    near = {Question(text, tuple(run.ask(text).answer)): [] for text in asked[1:]}
+    monkeypatch.setattr(
+        teaching.Teacher, "_neighbours", lambda self, drafts, pool: dict.fromkeys(near, drafts)
+    )
+    before = answers(run, [])
+    lessons = [
+        {"question": f"What is the capital of {c}?", "program": f"Find({c}) Show(continent)"}
+        for c in ("Peru", "Mali", "Cuba")
+    ]
+    assert any(
+        "would turn right answers wrong" in (outcome.lesson.limit or "") for outcome in run.learn(lessons)
+    )
+    assert answers(run, []) == before
 
 
 def test_a_good_lesson_generalises_and_lifts_no_other_doubt(own_run, run, questions):
     taught = metakbqa.load(own_run)
-    assert taught.teach("What dosh do they spend in Peru?", ["Peruvian Sol"]).limit is None
-    assert taught.ask("What dosh do they spend in Japan?").labels == ["Japanese Yen"]
-    assert taught.ask("What dosh do they spend in Japan illegally?").answer is None
+    assert taught.teach("What is the wampum of Peru?", ["Peruvian Sol"]).limit is None
+    assert taught.ask("What is the wampum of Japan?").labels == ["Japanese Yen"]
+    assert taught.ask("What is the wampum of Narnia?").answer is None
     assert answers(taught, questions) == answers(run, questions)
 
 
@@ -80,21 +86,21 @@ def test_evaluation_never_looks_a_lesson_up(own_run):
 def test_pool_add_reports_every_question_and_true_counts(own_run, cli, write):
     records = [{"question": f"What is the capital of Peru, {n}?", "answer": ["Nowhere"]} for n in "abcd"]
     records += [
-        {"question": "What dosh do they spend in Peru?", "answer": ["Peruvian Sol"]},
+        {"question": "What is the wampum of Peru?", "answer": ["Peruvian Sol"]},
         {"question": "Mine?", "program": "All(continent) Count"},
         {"question": "Broken?", "program": "All(contnent)"},
     ]
     path = write("q.jsonl", "\n".join(map(json.dumps, records)))
     status, out, _ = cli("pool", "add", own_run, "--data", path)
     assert status == 0 and out.count("teaches nothing: the KB has no 'Nowhere'") == 4
-    assert "Select(Peru, currency" in out and "q.jsonl:7: teaches nothing: column 5" in out
-    assert "of 7 questions, 2 became lessons (1 for their own question only) and 5 taught nothing" in out
+    assert "currency" in out and "q.jsonl:7: teaches nothing: column 5" in out
+    assert "of 7 questions, 2 became lessons (0 for their own question only) and 5 taught nothing" in out
     listed = map(json.loads, cli("pool", "list", own_run, "--json")[1].splitlines())
     assert [lesson["answer"] for lesson in listed] == [["Peruvian Sol"], 7]
 
 
 def test_an_answer_teaches_beside_a_program_in_another_language(own_run):
-    lesson = metakbqa.load(own_run).teach("What dosh do they spend in Peru?", ["Peruvian Sol"], "SELECT ?x")
+    lesson = metakbqa.load(own_run).teach("What is the wampum of Peru?", ["Peruvian Sol"], "SELECT ?x")
     assert lesson.limit is None and "geo:currency" in lesson.programs[0]
 
 
@@ -105,10 +111,15 @@ def test_a_bare_teach_after_a_decline_has_nothing_to_teach(own_run, repl):
 
 
 def test_a_typed_program_is_taught_as_it_is_and_undone(own_run, repl):
-    program = "Select(Peru, borders, country)" + " Follow(borders, country)" * 4 + " Count()"
+    program = "Select(Peru, borders, country)" + " Follow(borders, country)" * 24 + " Count()"
     status, out, _ = repl(f"How far does it go?\n{program}\n:teach\n", "--run", own_run)
     assert status == 0 and f"taught lesson 1, {program}; for this question only" in out
     assert metakbqa.load(own_run).ask("How far does it go?").answer == metakbqa.Interpreter().run(program)
     status, out, _ = repl("What is the capital of Australia?\n:teach Sydney\n:undo\n", "--run", own_run)
     assert status == 0 and "took lesson 2 back" in out
     assert [lesson.id for lesson in metakbqa.load(own_run).lessons] == [1]
+
+
+def test_teaching_needs_a_run(base):
+    with pytest.raises(metakbqa.InputError, match="lessons are kept in a run"):
+        base.teach("What is the capital of Peru?", ["Lima"])

@@ -57,7 +57,8 @@ def test_predict_writes_a_line_a_question_and_spares_its_input(cli, run, write, 
     first, second = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
     assert (
         first["id"] == "a"
-        and first["program"].startswith("Select(country:PE")
+        and first["program"].count("country:PE") == 1
+        and (first["labels"], first["rows"]) == (["Lima"], [["Lima"]])
         and 0.5 < first["confidence"] <= 1
     )
     assert second["answer"] is None and second["reason"]
@@ -102,17 +103,14 @@ def test_the_repl_keeps_its_state_through_errors_and_undo(repl, rivers):
         "3",
     ]
     assert (
-        "Yangtze (Yangtze, river)" in out
-        and "  flow: Wuhan" in out
-        and "SELECT (COUNT" in out
-        and "Sum(a)" in out
+        "Yangtze (Yangtze, river)" in out and "  flow: Wuhan" in out and "COUNT(" in out and "Sum(p)" in out
     )
     assert status == 1 and "  Inter(Indya, flow, river)\n        ^^^^^\n" in err
 
 
 def test_the_repl_cuts_long_results_and_learns(repl, run, tmp_path):
     lines = "All(continent)\nAll(country)\n"
-    lines += "What dosh is there in Peru?\n:teach Peruvian Sol\nWhat dosh is there in Chile?\n"
+    lines += "What is the wampum of Peru?\n:teach Peruvian Sol\nWhat is the wampum of Chile?\n"
     status, out, _ = repl(lines, "--run", shutil.copytree(run.path, tmp_path / "run"))
     assert status == 0 and "(250 in all)" in out and "No answer" in out and "Answer      Chilean Peso" in out
 
@@ -125,12 +123,14 @@ def test_the_repl_cuts_long_results_and_learns(repl, run, tmp_path):
         ("Select(united ki", "United Kingdom"),
         ("Select(Peru, -off", "official language"),
         ("All(country) Follow(capital, ci", "city"),
+        ("All(country) Show(capital / pop", "population"),
+        ("All(country) Sort(area, de", "descending"),
         ("Where is Nair", "Nairobi"),
     ],
 )
 def test_completion(geography, typed, offer):
     interpreter = metakbqa.Interpreter(geography)
-    completer = Completions(interpreter.syntax, Session(interpreter).commands)
+    completer = Completions(interpreter.syntax, Session(interpreter, None).commands)
     assert offer in [completion.text for completion in completer.get_completions(Document(typed), None)]
 
 
@@ -159,3 +159,26 @@ def test_only_earlier_predictions_are_replaced_unasked(cli, unchanged, run, writ
         if command[0] != "commonsense":
             assert cli(*command, mine, "--overwrite")[0] == 0
             assert cli(*command, mine)[0] == (command[0] != "predict")
+
+
+def test_several_columns_are_aligned_and_stay_text_in_a_spreadsheet(cli, shop):
+    program = "All(products) Sort(price, descending) Show(name) Show(price)"
+    assert (
+        cli("run", "--kb", shop, program)[1] == "name    price\nDesk    240.5\n=Chair     80\nLamp       19\n"
+    )
+    assert (
+        cli("run", "--kb", shop, program, "--format", "csv")[1]
+        == "name,price\nDesk,240.5\n'=Chair,80\nLamp,19\n"
+    )
+    record = json.loads(cli("run", "--kb", shop, "All(orders) Group(customer) Per(*, count)", "--json")[1])
+    assert record["answer"] == [["customers/1", 3], ["customers/2", 1]]
+    assert record["rows"] == [["Ada Byron", 3], ["Bo Chen", 1]] and record["columns"] == ["customer", "count"]
+
+
+def test_the_repl_asks_the_base_model_and_keeps_a_stack(repl, shop):
+    lines = (
+        "All(products)\nAll(products) Average(price)\nMatch(price, >)\nWhich customers live in York?\nCount\n"
+    )
+    status, out, _ = repl(lines, "--kb", shop)
+    assert status == 0 and "Match(price, >) => Desk" in out and "Answer      Bo Chen" in out
+    assert out.endswith("Count() => 1\n")

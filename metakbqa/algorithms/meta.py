@@ -16,6 +16,7 @@ from metakbqa.model.decoder import Decoder, Weights
 from metakbqa.model.reader import Memory
 from metakbqa.model.tasks import Task
 
+LEARNED = 0.05  # the loss below which a support set has nothing more to teach
 FULL_STEP = 3.0  # the gradient's norm from which a step has its whole length
 
 
@@ -25,6 +26,7 @@ class Support(NamedTuple):
     tasks: Sequence[Task]
     memory: Memory
     shares: Tensor  # [T, N]: how much each counts. 0 is padding.
+    effort: Tensor  # [T]: how many times `adapt.steps` each task may take
 
 
 def adapt(
@@ -36,7 +38,7 @@ def adapt(
     """
     count = len(support.shares)
     fast = {name: weight.expand(count, *weight.shape) for name, weight in weights.items()}
-    for step in range(settings.adapt.steps):
+    for step in range(settings.adapt.steps * int(support.effort.max())):
         with torch.enable_grad():
             inner = fast if second_order else {name: w.detach().requires_grad_() for name, w in fast.items()}
             decoder = Decoder(inner, support.memory)
@@ -45,7 +47,11 @@ def adapt(
             else:
                 played = rollouts(decoder, graph, support.tasks, settings.train.samples, step)
                 losses, _ = reinforce_loss(decoder, played)
-            loss = (losses * support.shares.flatten()).sum()
+            losses = (losses.view_as(support.shares) * support.shares).sum(1)
+            going = (step < settings.adapt.steps * support.effort) & (losses.abs() > LEARNED)
+            if not going.any():
+                break
+            loss = (losses * going).sum()
             gradients = torch.autograd.grad(loss, list(inner.values()), create_graph=second_order)
         norms = torch.stack([torch.linalg.vector_norm(g.detach(), dim=(1, 2)) for g in gradients]).norm(dim=0)
         rates = -settings.adapt.lr / norms.clamp(min=FULL_STEP)[:, None, None]

@@ -13,10 +13,11 @@ from torch.nn import functional as F
 
 from metakbqa.envs.environment import ProgramVectorEnv
 from metakbqa.envs.language.graph import Graph
+from metakbqa.kb.arrays import Array
 from metakbqa.model.decoder import Decoder
 from metakbqa.model.decoding import next_log_probs
 from metakbqa.model.programmer import Trajectory, log_likelihoods
-from metakbqa.model.reader import Memory
+from metakbqa.model.reader import MASKED, Memory
 from metakbqa.model.tasks import Task
 
 
@@ -67,7 +68,11 @@ def memory_loss(decoder: Decoder, tasks: Sequence[Task]) -> tuple[Tensor, Tensor
     return -log_probs.logsumexp(1) * filled, entropy
 
 
-def declining_loss(memory: Memory, unanswerable: Sequence[bool]) -> Tensor:
-    """[B]. One word is enough to make a question unanswerable, and so the words learn it from the whole."""
-    labels = torch.tensor(unanswerable, dtype=torch.float32, device=memory.unplaced.device)
-    return F.binary_cross_entropy_with_logits(memory.unplaced[:, 1:].logsumexp(1), labels, reduction="none")
+def declining_loss(memory: Memory, suspects: Sequence[Array | None]) -> Tensor:
+    """[B]. An unanswerable question has a mask of `suspects`, of which some word is unplaced. No other one is."""
+    masks = np.zeros(memory.unplaced.shape, bool)
+    for row, own in zip(masks, suspects, strict=True):
+        row[: 0 if own is None else len(own)] = own
+    mask = torch.from_numpy(masks).to(memory.unplaced.device)
+    some, others = (memory.unplaced.masked_fill(hidden, MASKED).logsumexp(1) for hidden in (~mask, mask))
+    return F.softplus(-some) * mask.any(1) + F.softplus(others)

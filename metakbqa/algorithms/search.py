@@ -1,61 +1,90 @@
 """Search from answers: the policy proposes programs, and the environment's reward keeps some."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 import torch
 
 from metakbqa.envs.grammar import Grammar
+from metakbqa.envs.language.definitions import Action, Program, Role
 from metakbqa.envs.language.graph import Graph
-from metakbqa.envs.problem import Problem
 from metakbqa.envs.rewards import program_reward
 from metakbqa.model.decoding import Hypothesis, beam_search
 from metakbqa.model.programmer import Programmer
 from metakbqa.model.tasks import Task
 
-MAX_PROGRAMS, MARGIN = 3, 4.0  # kept for a question, and how far below the best their log-probability may lie
+MAX_PROGRAMS, MARGIN = 4, 4.0  # kept for a question, and how far below the best a log-probability may lie
+TURNED, MAX_TURNS = 4, 3  # the likeliest programs that are also tried turned round, and at how many places
 BEAMS = 512  # hypotheses that are decoded together
 
 
-def rewarded(graph: Graph, problem: Problem, beam: Sequence[Hypothesis]) -> list[Hypothesis]:
+def turned(grammar: Grammar, program: Program) -> Iterator[Program]:
+    """The program with relations between things of one type run the other way.
+
+    Their direction is often right by luck, and wrong unnoticed. With every rewarded direction in its buffer,
+    a question teaches one only where its answer shows it.
+    """
+    after, places = grammar.graph.schema.after, []
+    for at, (definition, args) in enumerate(program):
+        for place, (arg, value) in enumerate(zip(definition.args, args, strict=True)):
+            steps = (value,) if arg.role is Role.RELATION else value if arg.role is Role.PATH else ()
+            if len(steps) == 1 and steps[0] >= 0 and after(steps[0]).relations[steps[0]]:
+                places.append((at, place, steps[0] ^ 1 if arg.role is Role.RELATION else (steps[0] ^ 1,)))
+    choices = (
+        product((False, True), repeat=len(places)) if len(places) <= MAX_TURNS else [[True] * len(places)]
+    )
+    for choice in filter(any, choices):
+        values = [list(action.args) for action in program]
+        for (at, place, other), is_turned in zip(places, choice, strict=True):
+            values[at][place] = other if is_turned else values[at][place]
+        variant = tuple(Action(a.definition, tuple(args)) for a, args in zip(program, values, strict=True))
+        if grammar.spell(variant):
+            yield variant
+
+
+def rewarded(grammar: Grammar, beam: Sequence[Hypothesis]) -> list[Program]:
     """Many programs are right by luck. Those stay that use the most annotations, and that the policy prefers."""
+    problem, found, tried, floor = grammar.problem, list[Program](), set[Program](), 0.0
     assert problem.gold is not None
-    found: list[Hypothesis] = []
-    for hypothesis in sorted(beam, key=lambda h: (problem.unused(h.program), -h.log_prob)):
+    for at, (log_prob, program, *_) in enumerate(sorted(beam, key=lambda h: problem.unused(h.program))):
         if found and (
-            len(found) == MAX_PROGRAMS
-            or problem.unused(hypothesis.program) > problem.unused(found[0].program)
+            len(found) >= MAX_PROGRAMS
+            or log_prob < floor
+            or problem.unused(program) > problem.unused(found[0])
         ):
             break
-        is_rival = not found or hypothesis.log_prob > found[0].log_prob - MARGIN
-        is_new = all(hypothesis.program != other.program for other in found)
-        if is_rival and is_new and program_reward(graph, hypothesis.program, problem.gold) == 1:
-            found.append(hypothesis)
-    return found
+        floor = floor if found else log_prob - MARGIN
+        for candidate in (program, *(turned(grammar, program) if at < TURNED else ())):
+            if candidate not in tried and program_reward(grammar.graph, candidate, problem.gold) == 1:
+                found.append(candidate)
+            tried.add(candidate)
+    return found[:MAX_PROGRAMS]
 
 
 @torch.no_grad()
 def search(
     programmer: Programmer, graph: Graph, tasks: Sequence[Task], widths: Sequence[int]
-) -> list[list[Hypothesis]]:
-    """Each task's rewarded programs, the best first. A wider beam is tried only where the narrower ones found
-    none, or none that uses the annotated entities and relations."""
-    found: list[list[Hypothesis]] = [[] for _ in tasks]
-    pending = list(range(len(tasks)))
+) -> list[list[Program]]:
+    """Each task's rewarded programs, the best first.
+
+    A wider beam is tried only where the narrower ones found none, or none that uses the annotations.
+    """
+    found: list[list[Program]] = [[] for _ in tasks]
+    grammars, pending = [Grammar(graph, task.problem) for task in tasks], list(range(len(tasks)))
+
+    def unused(at: int, programs: list[Program]) -> float:
+        return tasks[at].problem.unused(programs[0]) if programs else float("inf")
+
     for width in widths:
         size = max(1, min(64, BEAMS // width))
         for batch in (pending[first : first + size] for first in range(0, len(pending), size)):
             decoder = programmer.decoder(programmer.read([tasks[at].features for at in batch]))
-            grammars = [Grammar(graph, tasks[at].problem) for at in batch]
-            for at, beam in zip(batch, beam_search(decoder, grammars, width, 0.1 / width**4), strict=True):
-                found[at] = rewarded(graph, tasks[at].problem, [*found[at], *beam])
+            beams = beam_search(decoder, [grammars[at] for at in batch], width, 0.1 / width**4)
+            for at, beam in zip(batch, beams, strict=True):
+                found[at] = min(found[at], rewarded(grammars[at], beam), key=lambda own: unused(at, own))
         # An annotated type is often implied, so that the right program does without it.
-        pending = [
-            at
-            for at in pending
-            if not found[at]
-            or tasks[at].problem.unused(found[at][0].program)
-            > (width >= 16) * sum(t.given for t in tasks[at].problem.types)
-        ]
+        spare = [(width >= 16) * sum(type_.given for type_ in task.problem.types) for task in tasks]
+        pending = [at for at in pending if unused(at, found[at]) > spare[at]]
     return found
 
 

@@ -156,9 +156,7 @@ class Answer:
         kb, problem, found = self._graph.kb, self.attempt.problem, {}
         for c in (c for kind, c, used in self._used() if kind == "entity" and used and c.end and not c.given):
             rivals = [
-                other
-                for other in problem.entities
-                if other[1:3] == c[1:3] and other.fidelity >= c.fidelity / 3
+                other for other in problem.entities if other[1:3] == c[1:3] and other.fidelity >= c.fidelity
             ]
             nodes = dict.fromkeys(
                 n for other in (c, *rivals) for n in nodes_of(other.value) if n >= kb.literals

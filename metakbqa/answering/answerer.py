@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 import torch
 
-from metakbqa.algorithms.meta import Support, adapt
+from metakbqa.algorithms.meta import LEARNED, Support, adapt
 from metakbqa.answering.confidence import Calibration, Reading, read
 from metakbqa.config import Settings
 from metakbqa.data.question import Question
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 
 BATCH, TASKS = 128, 8  # questions that are read together, and that adapt together
 SLACK = 0.01  # a program this much less likely than the best is not executed
-KNOWN = 0.05  # a support set with a smaller loss has nothing to teach, and is not adapted to
 _NONE: Array = np.zeros(0, np.int64)
 
 
@@ -124,7 +123,7 @@ class Answerer:
         if pool:
             indices, shares = pool.support(questions, problems, copies)
             surprises, known = self.supports.survey(pool, indices, shares)
-            adapting = np.flatnonzero(surprises > KNOWN)
+            adapting = np.flatnonzero(surprises > LEARNED)
             for rows in (adapting[first : first + TASKS] for first in range(0, len(adapting), TASKS)):
                 beams |= self._beams(problems, memory, rows, self.supports(pool, indices[rows], shares[rows]))
         if rest := [at for at in range(len(problems)) if at not in beams]:

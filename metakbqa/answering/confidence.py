@@ -7,14 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from metakbqa.envs.language.definitions import Program
+from metakbqa.envs.language.definitions import Action, Program, Role
 from metakbqa.envs.language.executor import trace
 from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.language.results import Result
-from metakbqa.envs.language.shapes import Mark
+from metakbqa.envs.language.shapes import Mark, nodes_of
 from metakbqa.envs.language.tables import ExecutionError
 from metakbqa.envs.problem import Problem
 from metakbqa.kb.arrays import Array
+from metakbqa.kb.store import Store
+from metakbqa.kb.values import Kind
 from metakbqa.linking.english import FUNCTION_WORDS
 from metakbqa.model.decoding import Hypothesis
 
@@ -27,6 +29,7 @@ READING_SIGNS = (
     "numbers left",
     "actions",
     "annotations left",
+    "entities without the relation",
 )
 ANSWER_SIGNS = ("log-odds", "unplaced", "surely unplaced", *READING_SIGNS, "bias")
 
@@ -40,6 +43,16 @@ class Reading(NamedTuple):
     error: ExecutionError | None
     signs: Array  # READING_SIGNS
     left: Array  # [words]: how far it leaves each one unexplained
+
+
+def _lacks_edge(kb: Store, action: Action) -> bool:
+    """Whether the action has an entity at the end of a relation that the entity has no edge of."""
+    named = [v for v in action.arguments(Role.ENTITY, Role.VALUE) if isinstance(v, int | tuple)]
+    if not named or not action.relations:
+        return False
+    relation = action.relations[-1]
+    relation ^= bool(action.arguments(Role.VALUE)) and kb.value_kind(relation) == Kind.ENTITY
+    return not any(relation in kb.relations_of(node) for node in nodes_of(named[0])[:100])
 
 
 def read(graph: Graph, problem: Problem, hypothesis: Hypothesis) -> Reading:
@@ -70,6 +83,7 @@ def read(graph: Graph, problem: Problem, hypothesis: Hypothesis) -> Reading:
         numbers_left,
         len(stacks) / 4,
         min(3, problem.unused(hypothesis.program)),
+        min(2, sum(_lacks_edge(graph.kb, action) for action in hypothesis.program)),
     ]
     return Reading(hypothesis.log_prob, hypothesis.program, result, None, np.array(signs), left)
 

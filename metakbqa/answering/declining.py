@@ -1,9 +1,12 @@
 """Decides from an attempt's confidence whether to answer, and words the reason if not."""
 
+import numpy as np
+
 from metakbqa.answering.answerer import Attempt
 from metakbqa.answering.confidence import Reading
 from metakbqa.display import NO_VALUES
 from metakbqa.envs.language.values import UnreadableError
+from metakbqa.linking.english import FUNCTION_WORDS
 from metakbqa.linking.sentence import Sentence
 
 MAX_NAMED = 3
@@ -12,9 +15,14 @@ MAX_NAMED = 3
 def unplaced(attempt: Attempt) -> list[str]:
     """The stretches of the question that the KB seems to lack, or that the best reading leaves unexplained."""
     sentence, doubts = Sentence(attempt.problem.text), attempt.unplaced
-    left = attempt.readings[0].left if attempt.readings else [1.0] * len(doubts)
-    words = [at for at in sentence.places if doubts[at] > max(-2, doubts.max() - 3) and left[at] > 0]
-    words = sorted(words, key=lambda at: -doubts[at]) or [at for at in sentence.places if left[at] > 0.8]
+    words = [
+        at for at, word in zip(sentence.places, sentence.words, strict=True) if word not in FUNCTION_WORDS
+    ]
+    floor = max(-1.5, doubts[words].max(initial=-9) - 2)
+    left = attempt.readings[0].left if attempt.readings else np.ones(len(doubts))
+    words = sorted((at for at in words if doubts[at] > floor), key=lambda at: -doubts[at]) or [
+        at for at in words if left[at] > 0.8
+    ]
     named = {at for c in attempt.problem.entities if c.fidelity > 0.7 for at in range(c.start, c.end)}
     runs = {at: run for run in sentence.capitalised() for at in range(*run) if named.isdisjoint(range(*run))}
     return [

@@ -5,6 +5,7 @@ only if its program accounts for the question, and if it turns none of its neigh
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -19,6 +20,7 @@ from metakbqa.envs.grammar import is_legal
 from metakbqa.envs.language.definitions import Program, Role
 from metakbqa.envs.language.executor import execute
 from metakbqa.envs.language.graph import Graph
+from metakbqa.envs.language.lexing import quote
 from metakbqa.envs.language.results import Result
 from metakbqa.envs.language.syntax import Syntax
 from metakbqa.envs.rewards import Gold, is_right
@@ -29,7 +31,7 @@ from metakbqa.retrieval.lessons import Lesson
 if TYPE_CHECKING:
     from metakbqa.retrieval.pool import Pool
 
-WIDEST = 512  # the beam for a lesson, where the run's own is narrower
+WIDEST = 256  # the beam for a lesson, where the run's own is narrower
 NEIGHBOURS, FEWEST_NEIGHBOURS, ALL_NEIGHBOURS = 24, 4, 1_200  # for one lesson, each of many, and a file's
 Answering = Callable[["Pool", Sequence[Question], bool], Iterator[Answer]]  # and whether from the raw text
 
@@ -103,11 +105,27 @@ class Teacher:
         if typed or evaluation.score(self._linker, prior.attempt) == 1:
             return [typed or prior.attempt.readings[0].program]
         tasks = tasks_of(self._answerer.describer, [self._linker.pose(question)])
-        missing = self._linker.gold(question).missing
-        widths = widths_up_to(max(WIDEST, self._pool.settings.search.width)) if not missing else [4]
-        if not (found := search(self._answerer.programmer, self._graph, tasks, widths)[0]):
-            raise InputError(f"the KB has no {missing[0]!r}" if missing else "no program gives that answer")
-        return [hypothesis.program for hypothesis in found]
+        widths = widths_up_to(max(WIDEST, self._pool.settings.search.width))
+        if missing := self._linker.gold(question).missing:
+            raise InputError(f"the KB has no {missing[0]!r}")
+        return search(self._answerer.programmer, self._graph, tasks, widths)[0]
+
+    def _stated(self, question: Question) -> Program:
+        """A program that only names the answer."""
+        gold, answer = self._linker.gold(question), question.answer
+        texts = (
+            [f"Number({answer})"]
+            if isinstance(answer, int | float)
+            else [f"Number({name})" for name in (gold.names or [])[:1]]
+        )
+        for text in (
+            f"Find({'|'.join(quote(self._graph.kb.id(node)) for node in gold.nodes.tolist())})",
+            *texts,
+        ):
+            with suppress(InputError):
+                if is_right(execute(self._graph, program := self._syntax.parse(text)), gold):
+                    return program
+        raise InputError("no program gives that answer")
 
     def _limit(self, program: Program, prior: Answer, typed: bool) -> str | None:
         """Why a lesson cannot be trusted beyond its own question."""
@@ -123,8 +141,13 @@ class Teacher:
 
     def _draft(self, number: int, question: Question, typed: Program | None, prior: Answer) -> Lesson:
         programs = self._programs(question, typed, prior)
-        record, texts = msgspec.json.decode(question.line()), list(map(self._syntax.format, programs))
-        return Lesson(number, record, texts, self._limit(programs[0], prior, bool(typed)))
+        limit = (
+            self._limit(programs[0], prior, bool(typed))
+            if programs
+            else "it found no program that works that answer out"
+        )
+        texts = list(map(self._syntax.format, programs or [self._stated(question)]))
+        return Lesson(number, msgspec.json.decode(question.line()), texts, limit)
 
     def _neighbours(self, drafts: Sequence[Lesson], pool: "Pool") -> dict[Question, list[Lesson]]:
         """The given questions nearest to the drafts, but for those that have a lesson themselves."""

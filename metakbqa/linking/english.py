@@ -21,8 +21,6 @@ _IRREGULAR = {
     "tooth": "teeth",
     "goose": "geese",
 }
-_SINGULARS = {many: one for one, many in _IRREGULAR.items()}
-_ENDINGS = re.compile(r"(?<=\w{3})(?:iest|ier|est|ing|ed|ers?|ors?|ies|es|ion|s|e|y)$")
 _SMALL = (
     "zero one two three four five six seven eight nine ten "
     "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
@@ -69,26 +67,6 @@ def plural(label: str) -> str:
     elif not word.endswith("s"):
         word += "s"
     return f"{first} {word}".strip() + link + tail
-
-
-@lru_cache(1 << 18)
-def numberless(word: str) -> str:
-    """A form that a noun's singular and plural share. It need not be a word."""
-    word = _SINGULARS.get(word, word)
-    if len(word) < 3:
-        return word
-    word = re.sub("(?<=..)ies?$", "y", re.sub("(?<=us)es?$", "", word))
-    word = re.sub("(?<=[^s])s$", "", word)
-    if re.search("(?:[sxzho]e|ium|ia|enon|ena)$", word):
-        return re.sub("(?<=...)(?:e|um|a|on)$", "", word)
-    return word
-
-
-@lru_cache(1 << 18)
-def stem(word: str) -> str:
-    """A form that a word's inflections and agent nouns share: directed, directors, directing."""
-    root = _ENDINGS.sub("", _ENDINGS.sub("", _SINGULARS.get(word, word)))
-    return re.sub(r"(?<=\w\w)(\w)\1$", r"\1", root)
 
 
 @lru_cache(1 << 18)

@@ -38,6 +38,12 @@ class Features(NamedTuple):
     labels: tuple[str, ...]  # [K + U]
 
     @property
+    def matched(self) -> Array:
+        """[L]: each word's cosine with the nearest label, and 1 more if it is in a label or a name."""
+        pairs = self.pairs.astype(np.float32)
+        return np.asarray(pairs[..., 4].max(1) + np.maximum(pairs[..., 0].max(1), self.words[:, 5]))
+
+    @property
     def tokens(self) -> Array:
         """Its pointers' tokens: the signed relations, the types, and the values."""
         entities, relations, types, constants = self.counts.tolist()

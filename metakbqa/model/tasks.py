@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from metakbqa.envs.grammar import Grammar
 from metakbqa.envs.language.definitions import Program
 from metakbqa.envs.problem import Problem
+from metakbqa.kb.arrays import Array
 from metakbqa.model.features import Describer, Features
 from metakbqa.model.programmer import Trajectory
 
@@ -15,7 +16,7 @@ class Task:
     problem: Problem
     features: Features
     buffer: tuple[Trajectory, ...] = ()  # its rewarded programs
-    unanswerable: bool = False
+    suspects: Array | None = None  # of an unanswerable question: the words that may be why
 
 
 def tasks_of(describer: Describer, problems: Sequence[Problem]) -> list[Task]:

@@ -19,8 +19,9 @@ from metakbqa.model.tasks import Task, tasks_of, trajectories
 from metakbqa.retrieval.pool import Pool
 
 MAX_KEPT = 12_000  # questions, of some 60 kB each
+LESSON_EFFORT = 8  # a lesson is a correction, so it may take that many times the steps
 CHUNK = 128  # are read and searched together
-WIDEST = 16  # the beam for a question that is searched while a user waits
+WIDEST = 32  # the beam for a question that is searched while a user waits
 
 
 class _Read(NamedTuple):
@@ -38,7 +39,7 @@ class Supports:
 
     def _prepare(self, pool: Pool, indices: Sequence[int]) -> list[_Read]:
         linker, graph = pool.linker, pool.linker.graph
-        known = [None if (texts := pool.texts(at)) is None else pool.parsed(texts)[:1] for at in indices]
+        known = [None if (texts := pool.texts(at)) is None else pool.parsed(texts) for at in indices]
         problems = [linker.pose(pool.question(at)) for at in indices]
         problems = [
             including(problem, own[0]) if own and not Grammar(graph, problem).spell(own[0]) else problem
@@ -51,9 +52,7 @@ class Supports:
         found = dict(
             zip(fresh, search(self._programmer, graph, [tasks[at] for at in fresh], widths), strict=True)
         )
-        programs = [
-            own if own is not None else [h.program for h in found[at][:1]] for at, own in enumerate(known)
-        ]
+        programs = [own if own is not None else found[at] for at, own in enumerate(known)]
         empty = dict.fromkeys(("states", "pairs", "roles"), np.empty(0))  # the memory stands in for them
         tasks = [
             Task(
@@ -81,7 +80,9 @@ class Supports:
         """`indices` is [T, N], of which -1 teaches nothing."""
         tasks, memories, _ = zip(*self._read(pool, indices), strict=True)
         weights = torch.tensor(shares * (indices >= 0), dtype=torch.float32, device=self._programmer.device)
-        return Support(tasks, Memory.join(memories), weights)
+        is_taught = ((indices < pool.added) & (indices >= 0) & (shares > 0.5)).any(1)
+        effort = torch.tensor(np.where(is_taught, LESSON_EFFORT, 1), device=weights.device)
+        return Support(tasks, Memory.join(memories), weights, effort)
 
     def survey(self, pool: Pool, indices: Array, shares: Array) -> tuple[Array, list[set[str]]]:
         """For each task: how much its support has to teach, and the words that it shows to be answerable."""

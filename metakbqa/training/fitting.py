@@ -37,8 +37,8 @@ from metakbqa.training.updates import Updates
 from metakbqa.training.views import Buffer, Questions
 
 log = logging.getLogger("metakbqa")
-WATCHED, CALIBRATED = 140, 600  # valid questions behind the curves, and behind the confidence
-EARLY = (10, 40)  # steps that validate, where the curves are steep. So does the end of each stage.
+WATCHED, CALIBRATED = 105, 600  # valid questions behind the curves, and behind the confidence
+EARLY = 10  # a step that validates, where the curves are steep. So does the end of each stage.
 AUDITED = 100_000
 MIN_SOLVED = 0.1  # below this share, the questions are taken to be about another KB
 PRIOR_STRENGTH = 2.0  # how firmly a run's confidence holds to the base model's
@@ -149,7 +149,7 @@ def fit(folder: RunFolder, kb: Store, chosen: Chosen, settings: Settings, stack:
 
     def observe(stage: Stage, step: int, update: Update, last: bool) -> None:
         monitor.step(stage.name, step, stage.batch, update.scalars, last)
-        if chosen.valid and (last or step in EARLY):
+        if chosen.valid and (last or step == EARLY):
             _validate(answerer, pool, chosen.valid[:WATCHED], monitor, step)
 
     steps = min(

@@ -16,7 +16,7 @@ from metakbqa import config as configuration
 from metakbqa import runtime
 from metakbqa.answering.run import PathLike, Run, load
 from metakbqa.config import Settings
-from metakbqa.data.audit import audit
+from metakbqa.data.audit import audit, report
 from metakbqa.data.generator import generate, write_splits
 from metakbqa.data.question import Question, write_questions
 from metakbqa.data.splits import Data, Splits, cut_valid, even_order, need_answers
@@ -42,10 +42,10 @@ class Kept(NamedTuple):
 
 
 def _answered(splits: Splits, split: str) -> list[Question]:
-    """Those that should be declined teach nothing, and are left out."""
-    return [
-        question for question in need_answers(splits.read(split), or_null=True) if not question.unanswerable
-    ]
+    questions = need_answers(splits.read(split), or_null=True)
+    null = [question.where or repr(question.question) for question in questions if question.unanswerable]
+    report("have the answer null, which has no program to learn, and are left out", null, len(questions))
+    return need_answers([question for question in questions if not question.unanswerable] or questions)
 
 
 def choose(splits: Splits, settings: Settings) -> Chosen:

@@ -3,10 +3,14 @@
 from dataclasses import replace
 from random import Random
 
+import numpy as np
+
 from metakbqa.envs.language.definitions import Program, Role
 from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.language.shapes import nodes_of
 from metakbqa.envs.problem import Problem
+from metakbqa.kb.arrays import Array
+from metakbqa.model.features import Features
 
 
 def without_something(graph: Graph, problem: Problem, program: Program, random: Random) -> Problem | None:
@@ -33,3 +37,15 @@ def without_something(graph: Graph, problem: Problem, program: Program, random: 
     entities = [c for c in problem.entities if {r & ~1 for r in kb.relations_of(nodes_of(c.value)[0])} - gone]
     relations = [c for c in problem.relations if c.value not in gone]
     return replace(problem, entities=tuple(entities), relations=tuple(relations))
+
+
+def suspects(lacking: Features, whole: Features | None = None) -> Array:
+    """A mask of the words, one of which makes a question unanswerable: those that lost the most of their match
+    when something was taken from the `whole`, or else all that carry meaning and match nothing."""
+    if whole is not None and (lost := whole.matched - lacking.matched).max() > 0.03:
+        return np.asarray(lost >= lost.max() / 2)
+    places, spans = np.arange(len(lacking.words)), lacking.spans[lacking.counts[0] :]
+    spelled = ((spans[:, :1] <= places) & (places < spans[:, 1:])).any(0) & (places > 0)
+    return next(
+        mask for mask in (spelled & (lacking.matched < 1), spelled, places > 0, places == 0) if mask.any()
+    )

@@ -35,7 +35,7 @@ class Updates:
         """Also the summed loss of telling the unanswerable questions."""
         with mixed_precision(self._programmer.device):
             memory = self._programmer.read([task.features for task in tasks])
-        return memory, declining_loss(memory, [task.unanswerable for task in tasks]).sum()
+        return memory, declining_loss(memory, [task.suspects for task in tasks]).sum()
 
     def pretrain(self, random: np.random.Generator) -> Update:
         """Raises the likelihood of the programs that the search found."""
@@ -51,7 +51,7 @@ class Updates:
         losses, entropy = reinforce_loss(decoder, played)
         if settings.memory_weight:
             losses = losses + settings.memory_weight * memory_loss(decoder, tasks)[0]
-        answerable = torch.tensor([not task.unanswerable for task in tasks], device=losses.device)
+        answerable = torch.tensor([task.suspects is None for task in tasks], device=losses.device)
         reward = (played.rewards.mean(1) * answerable).sum() / answerable.sum().clamp(min=1)
         return Update((losses * answerable).sum(), {"reward": reward, "entropy": entropy})
 

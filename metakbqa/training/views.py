@@ -17,7 +17,7 @@ from metakbqa.kb.arrays import Array
 from metakbqa.model.programmer import Programmer
 from metakbqa.model.tasks import Task, tasks_of, trajectories
 from metakbqa.progress import track
-from metakbqa.training.unanswerable import without_something
+from metakbqa.training.unanswerable import suspects, without_something
 
 FIRST_SEARCHED = 2_000  # questions. Each round takes eight times as many, and searches these again.
 UNANSWERABLE = 0.2  # of the raw questions are also learned with something taken away
@@ -62,7 +62,7 @@ class Questions:
         for chunk in track(chunks, f"search {round_ + 1}", len(chunks)):
             tasks = self._posed({("given", at): self.questions[at] for at in chunk})
             for at, found in zip(chunk, search(policy, self._graph, tasks, widths), strict=True):
-                buffer[at] = [hypothesis.program for hypothesis in found] or buffer[at]
+                buffer[at] = found or buffer[at]
         return buffer
 
     def _wordings(self, at: int) -> dict[Hashable, Question]:
@@ -81,7 +81,7 @@ class Questions:
 
     def _lacking(self, solved: Sequence[tuple[int, Task]], buffer: Buffer) -> list[tuple[int, Task]]:
         problems: dict[Hashable, Problem] = {}
-        origins: dict[Hashable, int] = {}
+        origins: dict[Hashable, tuple[int, Task]] = {}
         for at, task in solved:
             random = Random(f"{self._settings.seed} {at} lacking")
             is_raw = not any(relation.given for relation in task.problem.relations)
@@ -90,9 +90,12 @@ class Questions:
                 and random.random() < UNANSWERABLE
                 and (problem := without_something(self._graph, task.problem, buffer[at][0], random))
             ):
-                problems[key := ("lacking", at, buffer[at][0])], origins[key] = problem, at
+                problems[key := ("lacking", at, buffer[at][0])], origins[key] = problem, (at, task)
         self._described({key: problem for key, problem in problems.items() if key not in self._tasks})
-        return [(at, replace(self._tasks[key], unanswerable=True)) for key, at in origins.items()]
+        return [
+            (at, replace(self._tasks[key], suspects=suspects(self._tasks[key].features, whole.features)))
+            for key, (at, whole) in origins.items()
+        ]
 
     def views(self, buffer: Buffer) -> Views:
         solved, found = [at for at, programs in enumerate(buffer) if programs], list[tuple[int, Task]]()

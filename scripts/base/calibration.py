@@ -8,7 +8,7 @@ import numpy as np
 
 from metakbqa.answering.answerer import Answerer
 from metakbqa.answering.calibration import Judged, chosen, fit_calibration
-from metakbqa.answering.confidence import Calibration
+from metakbqa.answering.confidence import Calibration, Reading
 from metakbqa.config import Settings
 from metakbqa.data.question import Question
 from metakbqa.data.records import read_answer
@@ -39,17 +39,23 @@ def held_out(data: Path) -> Iterator[tuple[str, Graph, list[Case]]]:
         yield "worlds", graph, cases
 
 
+def _is_right(reading: Reading, gold: Gold | None, program: Program | None) -> bool:
+    """An empty answer is right by luck so often that it counts only from the question's own program."""
+    if reading.result is None or gold is None or not is_right(reading.result, gold):
+        return False
+    return reading.program == program or len(reading.result.table.members) > 0
+
+
 def judge(programmer: Programmer, data: Path) -> Iterator[tuple[str, Judged]]:
     graphs, random = list(held_out(data)), Random(0)
     for source, graph, cases in graphs:
         answerer = Answerer(programmer, graph, Settings())
         attempts = list(answerer.attempts([Question(text) for text, _, _ in cases]))
-        for attempt, (_, gold, _) in zip(attempts, cases, strict=True):
-            right = [
-                r.result is not None and gold is not None and is_right(r.result, gold)
-                for r in attempt.readings
-            ]
-            yield source, Judged(attempt, right, gold is not None)
+        for attempt, (_, gold, program) in zip(attempts, cases, strict=True):
+            yield (
+                source,
+                Judged(attempt, [_is_right(r, gold, program) for r in attempt.readings], gold is not None),
+            )
         others = [text for _, other, theirs in graphs if other is not graph for text, _, _ in theirs]
         problems = [
             answerer.linker.ground(Question(t))

@@ -23,7 +23,7 @@ from metakbqa.linking.linker import Linker
 from metakbqa.model.encoder import load_encoder
 from metakbqa.model.features import Describer, Features
 from metakbqa.model.programmer import Trajectory
-from metakbqa.training.unanswerable import without_something
+from metakbqa.training.unanswerable import suspects, without_something
 from scripts.base import world
 from scripts.gold import spider
 from scripts.gold.sql_verdicts import UNEXPLAINED
@@ -36,6 +36,7 @@ Written = tuple[Question, Program | None]  # without a program, it cannot be ans
 class Example(NamedTuple):
     features: Features
     program: Trajectory | None
+    suspects: Array  # without a program: a mask of the words that may be why
 
 
 def is_held_out(name: str) -> bool:
@@ -75,7 +76,13 @@ def examples(
             if question.relations is None and random.random() < (UNANSWERABLE if strangers else 0.05):
                 posed += [(p, None) for p in [without_something(graph, problem, program, random)] if p]
     posed += [(describer.linker.ground(Question(text)), None) for text in strangers]
-    return list(map(Example, describer([problem for problem, _ in posed]), (program for _, program in posed)))
+    found: list[Example] = []
+    for at, (features, (problem, program)) in enumerate(
+        zip(describer([p for p, _ in posed]), posed, strict=True)
+    ):
+        whole = found[-1].features if at and posed[at - 1][0].words is problem.words else None
+        found.append(Example(features, program, np.zeros(0, bool) if program else suspects(features, whole)))
+    return found
 
 
 def databases(data: Path, held_out: bool) -> dict[str, tuple[Graph, list[spider.SpiderExample]]]:

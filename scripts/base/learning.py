@@ -50,7 +50,9 @@ def update(programmer: Programmer, batch: Sequence[Example]) -> Update:
             if part
         ]
     programs = torch.cat(losses) if losses else torch.zeros(1, device=device)
-    declining = declining_loss(memory, [example.program is None for example in batch]).sum()
+    declining = declining_loss(
+        memory, [None if example.program else example.suspects for example in batch]
+    ).sum()
     scalars = {
         "programs": programs.mean(),
         "likely": (programs < 0.7).float().mean(),
