@@ -26,8 +26,8 @@ def read_plain(ids: Strings, prefix: str, first: int, last: int) -> tuple[Array,
         plain = matches(texts, _PLAIN_NUMBER)
         kinds[plain], values[plain] = Kind.NUMBER, texts.filter(plain).cast(pa.float64()).to_numpy()
     if name in (*DATE_TYPES, "string", ""):
-        plain = matches(texts, f"{PLAIN_DAY}([T ]{PLAIN_CLOCK})?$")
-        dates = texts.filter(plain)
+        plain = matches(texts, rf"{PLAIN_DAY}([T ]{PLAIN_CLOCK}(\.\d+)?(Z|\+00(:00)?)?)?$")
+        dates = pc.utf8_slice_codeunits(texts.filter(plain), 0, len("2000-01-01 00:00:00"))
         for mark in "-:T ":
             dates = pc.replace_substring(dates, mark, "")
         digits = dates.cast(pa.float64()).to_numpy()

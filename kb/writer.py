@@ -10,10 +10,13 @@ import pyarrow.compute as pc
 from metakbqa.kb.arrays import Array, ArrayWriter, Strings, offsets_of, run_starts
 from metakbqa.kb.attributes import ValueTable, value_arrays
 from metakbqa.kb.edges import BATCH, chunked, strings
-from metakbqa.kb.kernels import buffers, flat, matches, text_order
+from metakbqa.kb.kernels import buffers, flat, mask_of, text_order
 from metakbqa.kb.text import search_key
 
 INDEXED_CHARACTERS = 200  # of a text that is no name
+_KEY_BYTES = np.array(
+    [ord(bytes([b]).lower() if bytes([b]).isalnum() else b" ") for b in range(256)], np.uint8
+)
 Pairs = tuple[Array, Array]
 
 # Arrow's own allocator keeps what it frees, where numpy cannot reuse it.
@@ -127,9 +130,13 @@ def write_names(
 
 
 def _search_keys(names: Any) -> Any:
-    """`search_key` of each. Plain words, which most names are, need only their letter case changed."""
-    keys = pc.ascii_lower(names)
-    odd = ~matches(keys, "^[a-z0-9]+( [a-z0-9]+)*$")
+    """`search_key` of each. In ASCII, that is a matter of replacing bytes."""
+    offsets, blob = buffers(names)
+    spaced = pa.LargeStringArray.from_buffers(
+        len(names), pa.py_buffer(offsets), pa.py_buffer(_KEY_BYTES[blob])
+    )
+    keys = pc.replace_substring_regex(pc.ascii_trim(spaced, " "), "  +", " ")
+    odd = ~mask_of(pc.string_is_ascii(names)) | mask_of(pc.equal(keys, ""))
     return pc.replace_with_mask(
         keys, odd, strings([search_key(name) for name in names.filter(odd).to_pylist()])
     )

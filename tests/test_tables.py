@@ -26,6 +26,7 @@ from metakbqa.kb.export import export
 from metakbqa.kb.kernels import text_order
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.kb.store import ANY
+from metakbqa.kb.text import search_key
 from metakbqa.kb.values import XSD, Kind
 
 SCHOOL = """
@@ -537,9 +538,18 @@ def test_texts_sort_as_python_sorts_them(texts):
     assert [texts[at] for at in order[fresh]] == sorted(set(texts))
 
 
+def test_the_index_holds_each_text_under_its_search_key():
+    texts = ["A_b--c.", "O'Neil  2nd", "?!", "Zoë", "x\ty", "(a)"]
+    index = LabelIndex(open_kb({"t": pa.table({"c": texts})}))
+    assert {key: index.kb.id(node) for key, node in index.starting("") if node < index.kb.literals} == {
+        search_key(text): text for text in texts
+    }
+
+
 def test_many_values_are_read_and_looked_up_as_few_are(write, monkeypatch):
     texts = "0 -0 007 1.10 .5 1e3 +2 INF 12a 123456789012345678 0.1234567890123456789 2020 2020-02 2020-02-29"
     texts += " 2021-02-29 2021-04-31 2021-12-31T23:59:59 2021-01-01T24:00:00 2021-01-01T01:00:00+02:00"
+    texts += " 2021-01-01T01:00:59.999Z 2021-01-01T01:00:00+00:00"
     typed = [f'"{t}"^^<{XSD}{name}>' for t in texts.split() for name in ("string", "date", "double", "gYear")]
     kb = open_kb(write("a.nt", "".join(f"<a:s> <a:p> {literal} .\n" for literal in typed)))
     monkeypatch.setattr(attributes, "VECTORISED", 1)

@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 
 from metakbqa.kb.edges import Edges, replace, strings, subjects_of
 from metakbqa.kb.errors import InputError
+from metakbqa.kb.kernels import matches
 from metakbqa.kb.options import ImportOptions
-from metakbqa.kb.values import DATE, is_missing, read_date
+from metakbqa.kb.values import DATE, DAY, is_missing, read_date
 
 Reading = Callable[[str], str | None]  # a cell's clean spelling, or None if it does not fit
 _CURRENCY = "[$€£¥₹]"
@@ -26,8 +27,8 @@ _TIME = r"(?:(?:T|,? )(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:\.\d+)?)?) ?(?P<ha
 _DATED = (
     r"(?i)^(?:\d{1,4}[-/.]\d\d?[-/.]\d|(?:\d\d?\D{1,4})?(?:" + "|".join(m[:3] for m in _MONTHS) + r").*\d{4})"
 )
-# Cells that no convention respells or rules out. A column may have millions, which Python need not see.
-_CLEAN = r"^(?:-?\d+|\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?)$"
+# A column may have millions of cells, and the conventions treat all that match one of these alike.
+_ALIKE = (r"^-?\d+$", r"^-?\d+\.(\d\d?|\d{4,})$")
 _PLAIN_DAYS = (
     rf"{_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
     rf"{_ORDINAL}[- /]{_MONTH}[-, /]+{_YEAR}",
@@ -75,16 +76,20 @@ _DATES = {"dmy": _dates("day", "month"), "mdy": _dates("month", "day")}
 
 
 def _cells_like(pattern: str, objects: Any) -> list[str]:
-    """The distinct cells that match, if most of the relation's do."""
+    """The distinct cells that match, if most of the relation's do and they may need respelling."""
     matching = pc.match_substring_regex(objects, pattern)
-    if (
-        not pc.any(matching).as_py()
-        or pc.all(pc.match_substring_regex(objects.filter(matching), _CLEAN)).as_py()
-    ):
+    iso = pc.match_substring_regex(objects.filter(matching), f"^(?:{DAY})$")
+    if not len(iso) or pc.all(iso).as_py():
         return []
     cells, others = (pc.unique(objects.filter(mask)) for mask in (matching, pc.invert(matching)))
     plain = sum(is_missing(cell) or bool(re.fullmatch(DATE, cell)) for cell in others[:1000].to_pylist())
-    return list(cells.to_pylist()) if len(cells) >= len(others) - plain else []
+    if len(cells) < len(others) - plain:
+        return []
+    for alike in _ALIKE:
+        same = matches(cells, alike)
+        same[same.argmax()] = False
+        cells = cells.filter(~same)
+    return list(cells.to_pylist())
 
 
 def _fitting(readings: Mapping[str, Reading], cells: Sequence[str]) -> dict[str, dict[str, str]]:

@@ -39,11 +39,13 @@ def terms(name: str) -> Terms:
     return tuple(map(_stem, found))
 
 
+@lru_cache(1 << 14)
 def subject(column: str) -> Terms:
     """What a column's name is about: `customer` for `customer_id`, `id_customer` and `customer_no_2`."""
     return tuple(term for term in terms(column) if term not in (*KEY_WORDS, "fk") and not term.isdigit())
 
 
+@lru_cache(1 << 14)
 def is_id(column: str) -> bool:
     own = [term for term in terms(column) if not term.isdigit()]
     return bool(own) and (own[-1] in KEY_WORDS or own[0] in ("id", "fk"))
@@ -59,10 +61,14 @@ def _abbreviates(short: str, full: str) -> bool:
     return short[:1] == full[:1] and all(letter in letters for letter in short)
 
 
+@lru_cache(1 << 14)
+def table_terms(table: str) -> Terms:
+    return tuple(term for term in subject(table) if term not in _TABLE_PREFIXES) or terms(table)
+
+
 def affinity(about: Terms, table: str) -> float:
     """How surely the terms stand for the table's name, from 0 to 1."""
-    own = [term for term in subject(table) if term not in _TABLE_PREFIXES] or terms(table)
-    short = "".join(about)
+    own, short = table_terms(table), "".join(about)
     if not about or not own:
         return 0
     if short in ("".join(own), "".join(subject(table))):

@@ -4,10 +4,11 @@ Small integers are found among almost any table's ids, so values speak alone onl
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import combinations, takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -19,13 +20,13 @@ from metakbqa.kb.relational.cells import Coded, Datatype, through
 from metakbqa.kb.relational.frames import Frame, Reference
 from metakbqa.kb.relational.joins import combined, join, translation
 from metakbqa.kb.relational.keys import identifies
-from metakbqa.kb.relational.naming import Terms, affinity, is_id, is_plural, subject, terms
+from metakbqa.kb.relational.naming import Terms, affinity, is_id, is_plural, subject, table_terms, terms
 
 SURE, LIKELY = 0.9, 0.5  # how well a name fits, where 1 is the table's own name
 FOUND_IF_SURE, FOUND_IF_LIKELY = 0.75, 0.9  # the share of a column's values that the target must then have
 LUCK = 1e-3  # without a name, all must be found, and this must be less likely by chance
+DENSE = 0.5  # ids that fill more of their range are found by almost any small number
 WORD_LUCK = 0.05  # the chance of finding one text
-SAMPLE = 20  # values that are looked for first
 _SUPERIORS = {("parent",), ("manager",), ("supervisor",), ("boss",), ("report", "to")}
 _PREPOSITIONS = ("in", "of", "for", "at", "to", "from", "is")
 
@@ -79,6 +80,41 @@ def _heads(about: Terms) -> Iterator[Terms]:
     yield tuple(takewhile(lambda term: term not in _PREPOSITIONS, about))
 
 
+class _Candidates:
+    """Finds the few targets that a column could refer to, since a database may have thousands of both."""
+
+    def __init__(self, frames: Collection[Frame], by_values: bool) -> None:
+        self._targets = [
+            _Target(frame, name)
+            for frame in frames
+            for name in frame.columns
+            if (name not in frame.linked or (name,) == frame.key) and identifies(frame, [name])
+        ]
+        probes = pa.concat_arrays([column.texts[:1] for frame in frames for column in frame.columns.values()])
+        self._places: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for place, target in enumerate(self._targets):
+            table, texts = target.frame.name, target.column.texts
+            names = (table_terms(table), subject(table), terms(target.name), subject(target.name))
+            signs = {("name", "".join(name)) for name in names}
+            if target.is_main:
+                signs |= {("table", table), *(("initial", term[:1]) for term in table_terms(table))}
+            if by_values and target.is_main and len(texts) and target.luck <= DENSE:
+                signs |= {("value", text) for text in texts.filter(pc.is_in(texts, probes)).to_pylist()}
+            for sign in signs:
+                self._places[sign].append(place)
+
+    def of(self, frame: Frame, name: str) -> list[_Target]:
+        own, about = terms(name), subject(name)
+        runs = [
+            part[start:end] for part in (own, about) for start, end in combinations(range(len(part) + 1), 2)
+        ]
+        signs = [("table", frame.name), *(("name", "".join(run)) for run in runs)]
+        signs += [("initial", term[:1]) for term in about if is_id(name)]
+        signs += [("value", text) for text in frame.columns[name].texts[:1].to_pylist()]
+        places = {place for sign in signs for place in self._places.get(sign, ())}
+        return [self._targets[place] for place in sorted(places)]
+
+
 def _name_fit(frame: Frame, name: str, target: _Target) -> float:
     about, theirs, table = subject(name), subject(target.name), target.frame.name
     own_terms, their_terms = terms(name), terms(target.name)
@@ -93,7 +129,7 @@ def _name_fit(frame: Frame, name: str, target: _Target) -> float:
     if affinity(lead, table) == 1 and (is_id(name) or not target.is_numeric):  # product_sku for products.sku
         return 1.1
     if (
-        target.is_numeric and not is_id(name) and is_plural(name) and target.luck > 0.5
+        target.is_numeric and not is_id(name) and is_plural(name) and target.luck > DENSE
     ):  # `orders` counts them
         return 0
     if affinity(about, table) == 1 and (target.is_main or not (target.is_numeric or is_id(name))):
@@ -113,14 +149,9 @@ def _may_speak_alone(frame: Frame, name: str, target: _Target) -> bool:
     # Two tables that each list things once may as well be siblings.
     if column.is_unique and (count == size or name == next(iter(frame.columns))):
         return False
-    if (
-        column.numeric[0] != target.is_numeric
-        or target.luck > 0.5
-        or count * math.log(target.luck) > math.log(LUCK)
-    ):
-        return False
-    sample = column.texts[:SAMPLE]
-    return bool(pc.sum(pc.is_in(target.column.texts, sample)).as_py() * 2 >= len(sample))
+    return target.luck <= DENSE and bool(
+        column.numeric[0] == target.is_numeric and count * math.log(target.luck) <= math.log(LUCK)
+    )
 
 
 def _is_hierarchy(parents: Coded, keys: Coded) -> bool:
@@ -198,12 +229,11 @@ def _composites(frame: Frame, keys: Sequence[tuple[Frame, tuple[str, ...]]]) -> 
             return
 
 
-def _singles(frame: Frame, targets: Sequence[_Target], by_values: bool) -> Iterator[Reference]:
+def _singles(frame: Frame, candidates: _Candidates, by_values: bool) -> Iterator[Reference]:
     best = {}
     for name in frame.columns:
-        scores = (
-            [_evidence(frame, name, target, by_values) for target in targets] if _is_open(frame, name) else []
-        )
+        targets = candidates.of(frame, name) if _is_open(frame, name) else []
+        scores = [_evidence(frame, name, target, by_values) for target in targets]
         if max(scores, default=0) > 0:
             best[name] = targets[int(np.argmax(scores))]
     reached = {r.table for r in frame.references} | {t.frame.name for t in best.values() if t.is_main}
@@ -214,22 +244,16 @@ def _singles(frame: Frame, targets: Sequence[_Target], by_values: bool) -> Itera
 
 def with_references(frames: Mapping[str, Frame]) -> dict[str, Frame]:
     """Adds the foreign keys of the columns that have none."""
-    targets = [
-        _Target(frame, name)
-        for frame in frames.values()
-        for name in frame.columns
-        if (name not in frame.linked or (name,) == frame.key) and identifies(frame, [name])
-    ]
     keys = [(frame, key) for frame in frames.values() if len(key := _composite_key(frame)) > 1]
     # A database that declares foreign keys seldom forgets one, so there the name must speak too.
     by_values = not any(frame.references and not frame.unlinked for frame in frames.values())
-    linked = {}
+    candidates, linked = _Candidates(frames.values(), by_values), {}
     for name, frame in frames.items():
         composites = tuple(_composites(frame, keys))
         taken = {column for reference in composites for column in reference.columns}
         singles = (
             reference
-            for reference in _singles(frame, targets, by_values)
+            for reference in _singles(frame, candidates, by_values)
             if reference.columns[0] not in taken
         )
         linked[name] = replace(frame, references=(*frame.references, *composites, *singles))
