@@ -28,7 +28,7 @@ Source: TypeAlias = "str | os.PathLike[str] | Store | Graph | Mapping[str, Any] 
 Build = Callable[[Path], None]  # writes a store there
 BUILT_IN = Path(__file__).parent / "data" / "geography.ttl.gz"
 HASH_BYTES = 64 << 20  # a larger file is recognised by its size and times instead of its content
-READERS = 3  # raise it when a reader is mended, so that the cache imports its sources again
+READERS = 4  # raise it when a reader is mended, so that the cache imports its sources again
 log = logging.getLogger("metakbqa")
 
 

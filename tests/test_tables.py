@@ -176,6 +176,16 @@ def test_keys_of_every_sort(database):
     assert cells(kb, "loose.last") == ["loose/1#3", "loose/1"]  # the stub for n = 1 is not the first row
 
 
+def test_a_composite_key_matches_a_number_with_its_text(database):
+    kb = open_kb(
+        database("""
+        CREATE TABLE a (x, y); CREATE TABLE b (x, y, FOREIGN KEY (x, y) REFERENCES a (x, y));
+        INSERT INTO a VALUES (1, 'p'), ('1', 'q'); INSERT INTO b VALUES (1, 'q'), ('1', 'r');
+        """)
+    )
+    assert cells(kb, "b.x_and_y") == ["a/2", "a/1,r"]
+
+
 def test_empty_tables_and_columns_keep_their_schema(database):
     kb = open_kb(
         database("CREATE TABLE a (id INTEGER PRIMARY KEY, d DATE, s); CREATE TABLE b (x REFERENCES a)")

@@ -62,6 +62,11 @@ class Coded:
         return len(self.texts) == self.filled
 
     @property
+    def is_mixed(self) -> bool:
+        """Whether it has both numbers and text, so that two of its values may be spelled alike."""
+        return bool(self.numeric.any() and not self.numeric.all())
+
+    @property
     def numeric(self) -> Array:
         """A mask of the values that are numbers."""
         return np.asarray(

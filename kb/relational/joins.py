@@ -24,6 +24,11 @@ def translation(column: Coded, target: Coded) -> Array:
     return found
 
 
+def _by_text(target: Coded) -> Array:
+    """Its codes, where the number 1 and the text "1" have the one that `translation` gives."""
+    return through(translation(target, target), target.codes) if target.is_mixed else target.codes
+
+
 def combined(columns: Sequence[Array]) -> Array:
     """One code for each row's codes, or -1 where one of them is."""
     codes = columns[0]
@@ -51,7 +56,7 @@ def equal_codes(own: Array, other: Array) -> Pairs:
 def join(columns: Sequence[Coded], targets: Sequence[Coded]) -> Pairs:
     """The pairs of a row and a target row with equal values, in the order of the rows."""
     both = [
-        np.concatenate([through(translation(column, target), column.codes), target.codes])
+        np.concatenate([through(translation(column, target), column.codes), _by_text(target)])
         for column, target in zip(columns, targets, strict=True)
     ]
     own, other = np.split(combined(both), [len(columns[0].codes)])

@@ -29,8 +29,7 @@ def _keys(frame: Frame) -> Any:
     if frame.key:
         columns = [frame.columns[name] for name in frame.key]
         keys = joined([column.by_row() for column in columns], ",")
-        plain = len(columns) == 1 and len(np.unique(columns[0].numeric)) < 2  # 1 and "1" would be one id
-        if plain or len(pc.unique(keys)) == frame.rows:
+        if (len(columns) == 1 and not columns[0].is_mixed) or len(pc.unique(keys)) == frame.rows:
             return keys
     return pa.array(np.arange(1, frame.rows + 1)).cast(pa.large_string())
 
