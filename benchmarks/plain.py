@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from metakbqa import config
-from metakbqa.algorithms.meta import FULL_STEP, Support
+from metakbqa.algorithms.meta import FULL_STEP, LEARNED, Support
 from metakbqa.algorithms.reinforce import declining_loss, memory_loss, reinforce_loss, rollouts
 from metakbqa.answering.answerer import Answerer
 from metakbqa.kb.arrays import Array
@@ -31,12 +31,17 @@ def adapt(weights: Weights, support: Support, task: int, settings: config.Adapt)
     copies = {name: weight.detach().clone().requires_grad_() for name, weight in weights.items()}
     optimiser = torch.optim.SGD(copies.values(), settings.lr / FULL_STEP)
     shares = support.shares[task].tolist()
-    for _ in range(settings.steps):
+    for _ in range(settings.steps * int(support.effort[task])):
+        loss = torch.cat(
+            [
+                share * memory_loss(Decoder(copies, support.memory.own(at)), [support.tasks[at]])[0]
+                for at, share in enumerate(shares, task * len(shares))
+            ]
+        ).sum()
+        if loss <= LEARNED:
+            break
         optimiser.zero_grad()
-        for at, share in enumerate(shares, task * len(shares)):
-            if share:
-                losses, _ = memory_loss(Decoder(copies, support.memory.own(at)), [support.tasks[at]])
-                (share * losses.sum()).backward()
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(copies.values(), FULL_STEP)
         optimiser.step()
     return {name: copy.detach() for name, copy in copies.items()}
@@ -50,7 +55,7 @@ def _attempt_loss(answerer: Answerer, task: Task, support: Support, salt: int) -
     rollouts(Decoder(weights, memory), graph, [task], train.samples, salt)  # both sides log this reward
     loss, _ = reinforce_loss(decoder, rollouts(decoder, graph, [task], train.samples, salt))
     loss = loss + train.memory_weight * memory_loss(decoder, [task])[0]
-    return (loss * (not task.unanswerable) + declining_loss(memory, [task.unanswerable])).sum()
+    return (loss * (task.suspects is None) + declining_loss(memory, [task.suspects])).sum()
 
 
 def meta_loss(answerer: Answerer, pool: Pool, views: Views, random: np.random.Generator) -> Tensor:

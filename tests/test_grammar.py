@@ -103,6 +103,14 @@ def test_random_walks_meet_no_dead_end_and_end_in_time(walks):
     assert len(used) > 0.8 * len(ACTIONS)
 
 
+def test_the_masks_do_not_depend_on_what_was_asked_before(linker):
+    problem = linker.ground(QUESTIONS["geography"][2])
+    syntax, shared = Syntax(linker.graph), Grammar(linker.graph, problem)
+    for text in ("All(city) Per(*, count)", "All(city) Count"):
+        prefix = shared.prefixes(Grammar(linker.graph, problem).spell(syntax.parse(text))[:-1])[-1]
+        assert shared.legal(prefix) == Grammar(linker.graph, problem).legal(prefix), text
+
+
 def test_a_token_has_one_tier(walks):
     for grammar, prefixes in walks:
         for prefix in prefixes:
@@ -214,7 +222,9 @@ def test_a_new_action_is_offered_and_the_base_programmer_learns_to_write_it(only
     [task] = tasks_of(Describer(linker, programmer.encoder), [problem])
     with torch.no_grad():
         memory = programmer.read([task.features])
-    support = Support([replace(task, buffer=trajectories(grammar, [program]))], memory, torch.ones(1, 1))
+    support = Support(
+        [replace(task, buffer=trajectories(grammar, [program]))], memory, torch.ones(1, 1), torch.ones(1)
+    )
     settings = config.Settings(adapt=config.Adapt(steps=20, lr=0.3))
     weights = adapt(dict(programmer.weights), support, linker.graph, settings)
     assert beam_search(programmer.decoder(memory, weights), [grammar], 4)[0][0].program == program

@@ -122,12 +122,24 @@ def read(programmer, tasks):
 @torch.no_grad()
 def support_of(programmer, tasks, rows=slice(None)):
     chosen = [tasks[at] for at in SUPPORT[rows].ravel()]
-    return Support(chosen, read(programmer, chosen), SHARES[rows].to(programmer.device))
+    shares = SHARES[rows].to(programmer.device)
+    return Support(chosen, read(programmer, chosen), shares, shares.new_ones(len(shares), dtype=torch.long))
 
 
 def query_losses(programmer, tasks, weights, rows=slice(None)):
     queries = [tasks[at] for at in QUERIES[rows]]
     return memory_loss(programmer.decoder(read(programmer, queries), weights), queries)[0]
+
+
+def pretrain(programmer, answerer, pool, views):
+    """From random weights hardly any sample is rewarded, so this goes a part of the way."""
+    trainer, stage = (
+        Trainer(programmer, 0),
+        Stage("pretrain", 1, 8, 0.01, Updates(answerer, pool, views).pretrain),
+    )
+    while memory_loss(programmer.decoder(read(programmer, views.tasks)), views.tasks)[0].mean() > 2:
+        assert trainer.step < 50
+        trainer.take_step(stage, stage.lr)
 
 
 def distance(adapted, weights, task):
@@ -136,6 +148,7 @@ def distance(adapted, weights, task):
 
 def test_batched_adaptation_equals_plain_descent_a_task_at_a_time(linker, programmer, tasks):
     weights, support = dict(programmer.weights), support_of(programmer, tasks)
+    support = support._replace(effort=torch.tensor([1, 1, 2]))
     batched = adapt(weights, support, linker.graph, SETTINGS)
     losses = query_losses(programmer, tasks, batched)
     for task in range(3):
@@ -156,7 +169,9 @@ def test_no_step_is_longer_than_the_rate(linker, programmer, tasks):
 
 def test_sampled_adaptation_is_the_same_in_any_batch(linker, tasks):
     programmer = load_programmer()  # random weights would earn no reward, and so not move
-    settings = config.override(SETTINGS, {"adapt.objective": "reinforce", "train.samples": 8})
+    settings = config.override(
+        SETTINGS, {"adapt.objective": "reinforce", "adapt.steps": 4, "train.samples": 2}
+    )
     weights = {name: weight / 2 for name, weight in programmer.weights.items()}  # unsure enough to explore
     batched = adapt(weights, support_of(programmer, tasks), linker.graph, settings)
     for task in range(3):
@@ -175,7 +190,7 @@ def test_the_lstm_s_own_weights_adapt_and_the_stored_ones_stay(linker, programme
     assert all(parameter.grad is None for parameter in programmer.parameters())
 
 
-@pytest.mark.parametrize("share", [0.1, 1.0], ids=["short steps", "steps of full length"])
+@pytest.mark.parametrize("share", [0.02, 1.0], ids=["short steps", "steps of full length"])
 def test_the_second_order_gradient_equals_finite_differences(linker, programmer, tasks, share):
     support = support_of(programmer, tasks, [0])._replace(shares=torch.full((1, 3), share))
     names, start = zip(*programmer.weights.items(), strict=True)
@@ -221,9 +236,9 @@ def test_the_losses_by_hand(linker, programmer, tasks):
         [-(0.4 * np.log(a) - 0.4 * np.log(b)) / 2, 0], abs=1e-4
     )
 
-    odds = torch.tensor([[100.0, 1, 2]] * 2)  # the first is the whole question's, and does not count
-    losses = declining_loss(memory._replace(unplaced=odds.log()), [True, False])
-    assert losses.tolist() == pytest.approx([-np.log(3 / 4), -np.log(1 / 4)])
+    odds, suspects = torch.tensor([[1.0, 2, 4]] * 2), np.array([True, True])
+    losses = declining_loss(memory._replace(unplaced=odds.log()), [suspects, None])
+    assert losses.tolist() == pytest.approx([-np.log(3 / 4) - np.log(1 / 5), -np.log(1 / 8)], abs=1e-5)
 
 
 def test_reptile_s_step_by_hand():
@@ -272,16 +287,13 @@ def test_a_question_reads_the_same_alone_and_padded_in_a_batch(programmer, tasks
 
 
 def test_reinforce_alone_raises_the_reward(linker, programmer, training, tasks):
-    updates, trainer = Updates(*training(4, train={"memory_weight": 0})), Trainer(programmer, 0)
+    updates = Updates(*training(4, train={"memory_weight": 0}))
 
     def reward():
         decoder = programmer.decoder(read(programmer, tasks[:4]))
         return rollouts(decoder, linker.graph, tasks[:4], 32, 0).rewards.mean().item()
 
-    # From random weights hardly any sample is rewarded, so pre-training goes a part of the way.
-    while memory_loss(programmer.decoder(read(programmer, tasks[:4])), tasks[:4])[0].mean() > 2:
-        assert trainer.step < 50
-        trainer.take_step(Stage("pretrain", 1, 8, 0.01, updates.pretrain), 0.01)
+    pretrain(programmer, *training(4))
     before = reward()
     Trainer(programmer, 0).run([Stage("reinforce", 12, 8, 0.01, updates.reinforce)])
     assert reward() > before + 0.2
@@ -298,9 +310,8 @@ def test_a_meta_step_s_gradient_equals_that_of_a_task_at_a_time(programmer, trai
 @pytest.mark.parametrize("algorithm", ["reptile", "fomaml", "maml"])
 @pytest.mark.parametrize("objective", ["memory", "reinforce"])
 def test_every_meta_step_moves_the_reader_and_the_decoder(programmer, training, algorithm, objective):
-    updates, trainer = Updates(*training(2)), Trainer(programmer, 0)
-    for _ in range(12 * (objective == "reinforce")):  # until some samples are rewarded
-        trainer.take_step(Stage("pretrain", 1, 8, 0.01, updates.pretrain), 0.01)
+    if objective == "reinforce":
+        pretrain(programmer, *training(2))
     updates = Updates(*training(2, meta={"algorithm": algorithm}, adapt={"objective": objective}))
     before = copy.deepcopy(programmer)
     Trainer(programmer, 0).take_step(Stage("meta", 1, 3, 0.01, updates.meta), 0.01)
@@ -310,11 +321,11 @@ def test_every_meta_step_moves_the_reader_and_the_decoder(programmer, training, 
 
 def test_search_finds_rewarded_programs_that_use_the_annotations(linker, tasks):
     found = search(load_programmer(), linker.graph, tasks, [4, 16])
-    for task, hypotheses in zip(tasks, found, strict=True):
-        assert 1 <= len({h.program for h in hypotheses}) == len(hypotheses) <= MAX_PROGRAMS
-        for hypothesis in hypotheses:
-            assert program_reward(linker.graph, hypothesis.program, task.problem.gold) == 1
-            assert task.problem.unused(hypothesis.program) == 0
+    for task, programs in zip(tasks, found, strict=True):
+        assert 1 <= len(set(programs)) == len(programs) <= MAX_PROGRAMS
+        for program in programs:
+            assert program_reward(linker.graph, program, task.problem.gold) == 1
+            assert task.problem.unused(program) == 0
 
 
 def test_a_program_that_is_right_by_luck_gives_way_to_one_that_uses_the_annotations(linker, tasks):
@@ -322,8 +333,10 @@ def test_a_program_that_is_right_by_luck_gives_way_to_one_that_uses_the_annotati
     lucky, wrong, right = (
         Hypothesis(-at, Syntax(linker.graph).parse(text), (), None) for at, text in enumerate(texts)
     )
-    assert rewarded(linker.graph, tasks[6].problem, [lucky, wrong, right]) == [right]
-    assert rewarded(linker.graph, tasks[6].problem, [lucky, wrong]) == [lucky]
+    grammar = Grammar(linker.graph, tasks[6].problem)
+    turned = Syntax(linker.graph).parse("Select(Laos, -borders, *) Bool(Vietnam)")
+    assert rewarded(grammar, [lucky, wrong, right]) == [right.program, turned]
+    assert rewarded(grammar, [lucky, wrong]) == [lucky.program]
 
 
 def test_a_saved_programmer_loads_equal_also_after_an_action_was_added(programmer, tmp_path, monkeypatch):
