@@ -153,7 +153,7 @@ def large_store(bench: Workbench) -> Figures:
 
     interpreter = Interpreter(bench.large_store)
     kb = interpreter.kb
-    source = int(kb.edges(20)[0][1000])
+    source = int(kb.edges(20)[0][:1001][-1])
     large = best(
         "run", "--kb", kb.path, f"Select({kb.id(source)}, {kb.id(kb.relation_node(20))}, *)", tries=10
     )
