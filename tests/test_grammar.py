@@ -106,7 +106,7 @@ def test_random_walks_meet_no_dead_end_and_end_in_time(walks):
 def test_the_masks_do_not_depend_on_what_was_asked_before(linker):
     problem = linker.ground(QUESTIONS["geography"][2])
     syntax, shared = Syntax(linker.graph), Grammar(linker.graph, problem)
-    for text in ("All(city) Per(*, count)", "All(city) Count"):
+    for text in ("All(city) Group(*) Per(*, count)", "All(city) Group(*) Count"):
         prefix = shared.prefixes(Grammar(linker.graph, problem).spell(syntax.parse(text))[:-1])[-1]
         assert shared.legal(prefix) == Grammar(linker.graph, problem).legal(prefix), text
 
