@@ -1,11 +1,14 @@
-# `make train`, `make test` and `make bench` set up .venv on first use.
+# Each target sets up .venv on first use.
 PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
 READY := .venv/.ready
 WORK ?= runs/benchmarks
 
-.PHONY: train test lint wheel bench
+.PHONY: ask train test lint wheel bench base base-quick
+
+ask: $(READY)
+	$(BIN)/metakbqa ask $(ARGS) "$$Q"
 
 train: $(READY)
 	$(BIN)/python train_meta.py $(ARGS)
@@ -26,6 +29,13 @@ wheel: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.speed $(WORK) $(ARGS) $(if $(METAKBQA_DATA),--data $(METAKBQA_DATA))
+
+# DATA is a folder that holds spider.zip. An interrupted build goes on.
+base: $(READY)
+	$(BIN)/python -m scripts.base $(DATA) runs/base $(ARGS)
+
+base-quick: $(READY)
+	$(BIN)/python -m scripts.base $(DATA) runs/base --steps 1200 --worlds 16 --out runs/base/quick.safetensors
 
 $(READY): setup.cfg
 	$(PYTHON) -m venv .venv

@@ -84,7 +84,7 @@ def _without_column(data: Path, record: Record, scratch: Path, random: Random) -
 
 
 def unanswerable(data: Path, scratch: Path) -> Iterator[Record]:
-    """Two in three of the fifth lose a column. The others, and those without one to lose, go to another database."""
+    """Two in three of the fifth lose a column, if they need one. The others go to another database."""
     by_db, random = _dev(data), Random(0)
     cases: dict[Path, list[Record]] = defaultdict(list)
     for db, records in by_db.items():

@@ -1,8 +1,6 @@
 # MRL-CQA as Hua et al. (2020) describe it. docs/paper.md lists where this code still differs.
 data:
   train_share: 0.01       # 1% of the questions pre-train the programmer, and are its tasks
-model:
-  hidden: 128
 train:
   samples: 5              # K
   memory_weight: 0        # after pre-training, only sampled programs teach
@@ -15,9 +13,6 @@ meta:
 adapt:
   objective: reinforce
   steps: 5
-  lr: 1.0                 # plain gradient steps on the output layer
-  ridge: null
-  trust: 1.0
 retriever:
   neighbours: 5           # N
   threshold: 0.85

@@ -164,7 +164,7 @@ class Grammar:
         kinds, allowed = _kinds(arg, prefix.operands, subject), self._allowed(arg, prefix.operands, subject)
         first, second, third, fourth = self._layers(arg.start(prefix.operands[0]))
         first &= allowed
-        if arg.itself:
+        if arg.itself(prefix.operands[0]):
             sort = self.subject(prefix._replace(args=(*prefix.args, ())))
             if sort and sort is not TRUTHS and sort.kind in kinds and any(self.options(prefix, ())):
                 first |= 1 << ITSELF
@@ -231,7 +231,7 @@ class Grammar:
         return {
             token: (0, c.value)
             for token, c in enumerate(self.problem.constants, CONSTANTS)
-            if isinstance(c.value, float) and (not whole or c.value > 0)
+            if isinstance(c.value, float) and (not whole or (c.value > 0 and c.value.is_integer()))
         }
 
     def _named(self, entity: Candidate, sort: Sort, sign: str) -> tuple[int, Any] | None:
@@ -272,7 +272,16 @@ class Grammar:
         key = sort, "contains" if sign in PATTERNS else "=" if sign in EQUALITIES else ">"
         if key not in self._memo:
             named = [None if sign in PATTERNS else self._named(e, sort, sign) for e in self.problem.entities]
-            constants = [self._constant(c.value, sort, sign) for c in self.problem.constants]
+            # A text that names an entity would be compared with its id, and find nothing.
+            taken = {
+                e[1:3]
+                for e, choice in zip(self.problem.entities, named, strict=True)
+                if choice and e.fidelity == 1
+            }
+            constants = [
+                None if sort.kind == Kind.ENTITY and c[1:3] in taken else self._constant(c.value, sort, sign)
+                for c in self.problem.constants
+            ]
             choices = (*enumerate(named, ENTITIES), *enumerate(constants, CONSTANTS))
             self._memo[key] = {token: choice for token, choice in choices if choice}
         return self._memo[key]  # type: ignore[no-any-return]

@@ -1,10 +1,11 @@
 """How well a result matches a known answer: the F1 of a set or of rows, and 1 or 0 for the rest."""
 
 import math
+import re
 from bisect import bisect_left
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice, product
 
 import numpy as np
@@ -18,19 +19,31 @@ from metakbqa.kb.arrays import Array, among, distinct
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.kb.store import Store
 from metakbqa.kb.text import fold
-from metakbqa.kb.values import decimal, read_number
+from metakbqa.kb.values import Date, decimal, read_date, read_number
 
 Rows = tuple[tuple[Cell, ...], ...]
 Known = tuple[str, ...] | tuple[bool, ...] | Rows | int | float
 TOLERANCE = 5e-6  # relative: fractions agree to six digits; whole numbers must be equal
 MISORDERED = 0.5  # the right rows in the wrong order
+_DATED = re.compile(r"^.{0,20}\b\d{4}\b.{0,30}$")
 _WORDS = {"true": 1, "false": 0, "": None}
 
 
+@lru_cache(1 << 16)
+def _date(text: str) -> Date | None:
+    """In any spelling that an import reads."""
+    from metakbqa.kb.readers.spellings import as_date  # it brings Arrow, which is slow to import
+
+    return read_date(text) or read_date(as_date(text) or "")
+
+
 def _key(cell: Cell) -> Hashable:
-    """What a cell is compared by. A number is the same whether or not it is held as text."""
+    """What a cell is compared by. A number is the same whether or not it is held as text,
+    and a date in any spelling."""
     if isinstance(cell, str):
         number = read_number(text := cell.strip())
+        if number is None and _DATED.search(text) and (day := _date(text)):
+            return day
         return _WORDS.get(fold(text), fold(text)) if number is None else decimal(number)
     return (None if math.isnan(cell) else decimal(cell)) if isinstance(cell, float) else cell
 

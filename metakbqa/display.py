@@ -1,4 +1,4 @@
-"""Results as text. Whatever comes from a KB or a question stays text: it steers no terminal or spreadsheet."""
+"""Results as text. Whatever comes from a KB or a question stays text, in a terminal and a spreadsheet."""
 
 import csv
 import io

@@ -13,7 +13,9 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-QUICK = "data.generated=240 train.min_steps=30 train.reinforce_steps=1 meta.steps=1"
+QUICK = (
+    "data.generated=48 search.rounds=1 search.width=4 train.min_steps=2 train.reinforce_steps=1 meta.steps=0"
+)
 
 
 def main(folder: Path) -> None:
@@ -43,6 +45,7 @@ def main(folder: Path) -> None:
     assert str(folder) in call(python, "-c", "import metakbqa.gym; print(metakbqa.kb.__file__)")
     settings = (f"--set={setting}" for setting in QUICK.split())
     assert "Macro F1" in call(command, "train", "--config", "cqa", "--out", "run", *settings)
+    assert "Lima" in call(command, "ask", "What is the capital of Peru?")
     assert "Lima" in call(command, "ask", "--run", "run", "What is the capital of Peru?")
     assert "Lima" in call(command, "repl", typed="Select(Peru, capital, city)")
     print("the wheel works")

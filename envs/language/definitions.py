@@ -35,7 +35,7 @@ class Arg:
     role: Role
     words: Mapping[str, frozenset[Kind]] = field(default_factory=dict)  # and the values that each applies to
     ends: frozenset[Kind] = KINDS  # the values that a path may lead to
-    itself: bool = False  # the path may be `*`
+    itself: Callable[[Shape], object] = lambda shape: False  # whether the path may be `*`
     moves: bool = False  # the members become what the path leads to
     from_items: Callable[[Shape], bool] = lambda top: False  # the path starts from what the groups hold
     like: Callable[[Sequence[Shape], Sort | None], Sort | None] = lambda operands, subject: None
@@ -47,9 +47,9 @@ class Arg:
 
 
 ENTITY, RELATION, TYPE = Arg("e", Role.ENTITY), Arg("r", Role.RELATION), Arg("t", Role.TYPE)
-PATH, PATH_OR_ITSELF = Arg("p", Role.PATH), Arg("p", Role.PATH, itself=True)
-TO_VALUE = Arg("p", Role.PATH, ends=VALUES, itself=True)
-TO_NUMBER = Arg("p", Role.PATH, ends=frozenset({Kind.NUMBER}), itself=True)
+PATH, PATH_OR_ITSELF = Arg("p", Role.PATH), Arg("p", Role.PATH, itself=bool)
+TO_VALUE = Arg("p", Role.PATH, ends=VALUES, itself=bool)
+TO_NUMBER = Arg("p", Role.PATH, ends=frozenset({Kind.NUMBER}), itself=bool)
 NUMBER, VALUE = Arg("n", Role.NUMBER), Arg("x", Role.VALUE)
 SIGNS = dict.fromkeys((">", "<", ">=", "<="), VALUES) | dict.fromkeys(("=", "!="), KINDS)
 SIGN = Arg("op", Role.WORD, SIGNS)

@@ -17,7 +17,7 @@ from metakbqa.kb.text import LITERAL, in_words
 from metakbqa.kb.values import XSD, decimal, read_number, value_of
 
 if TYPE_CHECKING:
-    from pandas import DataFrame  # type: ignore[import-untyped, unused-ignore]
+    from pandas import DataFrame
 
 Cell = str | int | float | bool | None
 Value = list[str] | list[bool] | list[list[Cell]] | int | float | None

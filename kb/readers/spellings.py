@@ -75,6 +75,11 @@ _NUMBERS = {".": _numbers(".", ","), ",": _numbers(",", ".")}
 _DATES = {"dmy": _dates("day", "month"), "mdy": _dates("month", "day")}
 
 
+def as_date(cell: str) -> str | None:
+    """A lone cell's ISO spelling. Where it leaves the order open, the month comes first."""
+    return _DATES["mdy"](cell) or _DATES["dmy"](cell)
+
+
 def _cells_like(pattern: str, objects: Any) -> list[str]:
     """The distinct cells that match, if most of the relation's do and they may need respelling."""
     matching = pc.match_substring_regex(objects, pattern)

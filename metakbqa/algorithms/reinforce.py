@@ -58,7 +58,7 @@ def reinforce_loss(decoder: Decoder, played: Rollouts) -> tuple[Tensor, Tensor]:
 
 
 def memory_loss(decoder: Decoder, tasks: Sequence[Task]) -> tuple[Tensor, Tensor]:
-    """[B]: minus the log of the total probability of a question's buffer, or 0 if that is empty; and the entropy.
+    """[B]: minus the log of the total probability of each buffer, or 0 for an empty one; and the entropy.
 
     A buffer holds programs of reward 1 only, so no reward appears here. The gradient is REINFORCE's without
     the sampling noise, rescaled so that a question which the policy fails still teaches.
@@ -69,7 +69,7 @@ def memory_loss(decoder: Decoder, tasks: Sequence[Task]) -> tuple[Tensor, Tensor
 
 
 def declining_loss(memory: Memory, suspects: Sequence[Array | None]) -> Tensor:
-    """[B]. An unanswerable question has a mask of `suspects`, of which some word is unplaced. No other one is."""
+    """[B]. An unanswerable question has `suspects`: some of those, and no others, are unplaced."""
     masks = np.zeros(memory.unplaced.shape, bool)
     for row, own in zip(masks, suspects, strict=True):
         row[: 0 if own is None else len(own)] = own

@@ -43,7 +43,7 @@ def turned(grammar: Grammar, program: Program) -> Iterator[Program]:
 
 
 def rewarded(grammar: Grammar, beam: Sequence[Hypothesis]) -> list[Program]:
-    """Many programs are right by luck. Those stay that use the most annotations, and that the policy prefers."""
+    """Many programs are right by luck. Those stay that use the most annotations, and are likeliest."""
     problem, found, tried, floor = grammar.problem, list[Program](), set[Program](), 0.0
     assert problem.gold is not None
     for at, (log_prob, program, *_) in enumerate(sorted(beam, key=lambda h: problem.unused(h.program))):

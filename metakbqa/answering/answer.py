@@ -33,7 +33,7 @@ SHOWN_ROWS = 50
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Answer:
-    """`answer` is a list of ids, a number, a list of booleans or a list of rows; or None, and `reason` says why."""
+    """`answer` is a number, or a list of ids, booleans or rows; or None, and `reason` says why."""
 
     attempt: Attempt
     confidence: float | None
@@ -152,7 +152,7 @@ class Answer:
 
     @property
     def namesakes(self) -> dict[str, list[str]]:
-        """For each name in the best program that fits several entities, those: the ones that it took first."""
+        """For each name in the best program that fits several entities, those, its own first."""
         kb, problem, found = self._graph.kb, self.attempt.problem, {}
         for c in (c for kind, c, used in self._used() if kind == "entity" and used and c.end and not c.given):
             rivals = [

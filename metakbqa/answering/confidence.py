@@ -99,7 +99,7 @@ class Calibration(Struct, frozen=True):
     confidence: tuple[float, ...] = (1, -1, *[0] * (len(ANSWER_SIGNS) - 2))
 
     def choose(self, readings: Sequence[Reading], unplaced: Array) -> tuple[list[Reading], Array]:
-        """The readings, the chosen one first, and its ANSWER_SIGNS. Those with one result pool their votes."""
+        """The readings, the chosen one first, and its ANSWER_SIGNS. Equal results pool their votes."""
         sound = [reading for reading in readings if reading.result is not None]
         if not sound:
             return list(readings), np.zeros(len(ANSWER_SIGNS))

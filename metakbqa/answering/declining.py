@@ -13,7 +13,7 @@ MAX_NAMED = 3
 
 
 def unplaced(attempt: Attempt) -> list[str]:
-    """The stretches of the question that the KB seems to lack, or that the best reading leaves unexplained."""
+    """The words that the KB seems to lack, or else that the best reading leaves unexplained."""
     sentence, doubts = Sentence(attempt.problem.text), attempt.unplaced
     words = [
         at for at, word in zip(sentence.places, sentence.words, strict=True) if word not in FUNCTION_WORDS

@@ -28,8 +28,9 @@ SURE = 0.9
 class Report:
     """F1 and `accuracy`, which is exact, go from 0 to 100, over the questions that have an answer.
 
-    Those are `right`, `wrong` or `declined`. Of the `unanswerable` ones, `bluffed` got an answer all the same.
-    `sure` counts the answers with confidence 0.9 or more. `in_train` counts the questions that also occur among those that the run learned from.
+    Those are `right`, `wrong` or `declined`. Of the `unanswerable` ones, `bluffed` got an answer.
+    `sure` counts the answers with confidence 0.9 or more. `in_train` counts the questions that also occur
+    among those that the run learned from.
     """
 
     macro_f1: float
@@ -94,7 +95,8 @@ class Report:
         rule = "-" * len(header)
         seen = f"{self.in_train:,} of these questions also occur in train" * bool(self.in_train)
         notes = [
-            f"{self.right:,} exactly right ({self.accuracy:.1f}%), {self.wrong:,} wrong, {self.declined:,} declined",
+            f"{self.right:,} exactly right ({self.accuracy:.1f}%), "
+            f"{self.wrong:,} wrong, {self.declined:,} declined",
             f"of {self.unanswerable:,} that have no answer, it declined {self.unanswerable - self.bluffed:,}"
             * bool(self.unanswerable),
             self.note,

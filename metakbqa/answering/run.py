@@ -127,7 +127,8 @@ class Run:
         data = self._folder / "data" if (self._folder / "data").exists() else self._folder.locate("data")
         if data is None or not data.exists():
             raise InputError(
-                f"the questions of {self.path} are {f'gone from {data}' if data else 'not stored'}: pass --data"
+                f"the questions of {self.path} are {f'gone from {data}' if data else 'not stored'}: "
+                "pass --data"
             )
         return data
 

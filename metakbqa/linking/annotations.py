@@ -31,7 +31,7 @@ def resolve_type(index: LabelIndex, name: str) -> int | None:
 
 
 def place_entities(kb: Store, sentence: Sentence, nodes: Sequence[int]) -> list[Candidate]:
-    """Longer names go first. An entity whose names are not there gets the one capitalised run that is left."""
+    """Longer names go first. An entity that is not named gets the one capitalised run that is left."""
     placed, taken = [], set[int]()
     for node in sorted(nodes, key=lambda node: (-len(kb.label(node)), node, kb.id(node))):
         found = [

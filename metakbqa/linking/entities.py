@@ -1,4 +1,4 @@
-"""Finds the entities and values that a sentence may name: exactly, despite a typo, by a part, or by meaning."""
+"""The entities and values that a sentence may name: exactly, despite a typo, by a part, or by meaning."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

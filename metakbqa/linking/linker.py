@@ -92,7 +92,7 @@ class Linker:
     def _placed(
         self, sentence: Sentence, values: Sequence[int], nodes: Sequence[int], given: int
     ) -> list[Candidate]:
-        """Each at its best match, and one that is listed again at its next. The first so many are annotated."""
+        """Each at its best match, and if listed again at its next. The first so many are annotated."""
         matches, placed = self.elements.matches(sentence.tokens, nodes), list[Candidate]()
         for at, value in enumerate(values):
             after = max((c.end for c in placed if c.value == value), default=0) if at < given else 0

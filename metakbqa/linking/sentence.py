@@ -13,7 +13,7 @@ Span = tuple[int, int]
 
 
 class Sentence:
-    """`tokens` has words and punctuation as written. `words` has the words alone, folded, with their `places`."""
+    """`tokens` has words and punctuation as written. `words` are folded, and lie at `places`."""
 
     def __init__(self, text: str) -> None:
         self.text = unicodedata.normalize("NFC", text)

@@ -1,6 +1,8 @@
 """The programmer's first half: relation-aware attention over a question's words and the KB's elements.
 
-No weight belongs to a relation's id. Shapes: B questions, L words, K elements, U values, P pointers, H hidden.
+No weight belongs to a relation's id.
+
+Shapes: B questions, L words, K elements, U values, P pointers, H hidden.
 """
 
 from collections.abc import Sequence

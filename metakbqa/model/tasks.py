@@ -1,4 +1,4 @@
-"""A question, ready for the programmer: its masks, its features, and the programs that are known to answer it."""
+"""A question, ready for the programmer: its problem, its features, and the programs that answer it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

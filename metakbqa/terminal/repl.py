@@ -17,7 +17,8 @@ from metakbqa.display import printable
 from metakbqa.envs.language.actions import ACTIONS
 from metakbqa.envs.language.actions.groups import COMPARISONS
 from metakbqa.envs.language.definitions import ENTITY, Role
-from metakbqa.envs.language.syntax import ParseError, Syntax, quote
+from metakbqa.envs.language.lexing import ParseError, quote
+from metakbqa.envs.language.syntax import Syntax
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.text import search_key
 from metakbqa.programs import Interpreter

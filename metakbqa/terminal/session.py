@@ -10,9 +10,9 @@ from metakbqa.envs.language.actions import ACTIONS
 from metakbqa.envs.language.actions.groups import COMPARISONS
 from metakbqa.envs.language.definitions import Action, Program
 from metakbqa.envs.language.executor import trace
+from metakbqa.envs.language.lexing import Token
 from metakbqa.envs.language.results import Result
 from metakbqa.envs.language.sparql import to_sparql
-from metakbqa.envs.language.syntax import Token
 from metakbqa.envs.language.tables import Stack
 from metakbqa.envs.summary import SHOWN, listed
 from metakbqa.kb.errors import InputError, suggestion
@@ -77,7 +77,7 @@ class Session:
         return bool(call and (call[1] is None or call[1].lower() in names))
 
     def _execute(self, line: str) -> Iterator[str]:
-        """A line that starts a set goes on top of the stack. The program so far is what the top is made of."""
+        """A line that starts a set goes on top of the stack."""
         steps, question, _ = self._history[-1]
         for action, stack in zip(*self._interpreter.steps(line, steps[-1][1] if steps else ()), strict=True):
             self._history.append(_Moment(steps := (*steps, (action, stack)), question))

@@ -1,4 +1,4 @@
-"""Fits a programmer to a run's questions: rounds of search and pre-training, then REINFORCE and meta-training."""
+"""Fits a programmer: rounds of search and pre-training, then REINFORCE and meta-training."""
 
 import logging
 from collections.abc import Sequence
@@ -96,7 +96,7 @@ def _validate(answerer: Answerer, pool: Pool, valid: list[Question], monitor: Mo
 
 
 def _calibrate(answerer: Answerer, pool: Pool, valid: Sequence[Question]) -> None:
-    """On the valid questions, as given and from their text, and on a fifth of the latter made unanswerable."""
+    """On the valid questions, as given and from their text, and on some made unanswerable."""
     questions = [view for q in valid[:CALIBRATED] for view in dict.fromkeys([q, q.raw()])][:CALIBRATED]
     judged, lacking = list[Judged](), list[Problem]()
     for attempt in answerer.attempts(questions, pool):

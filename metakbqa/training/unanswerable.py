@@ -40,7 +40,7 @@ def without_something(graph: Graph, problem: Problem, program: Program, random: 
 
 
 def suspects(lacking: Features, whole: Features | None = None) -> Array:
-    """A mask of the words, one of which makes a question unanswerable: those that lost the most of their match
+    """A mask of the words that may make a question unanswerable: those that lost the most of their match
     when something was taken from the `whole`, or else all that carry meaning and match nothing."""
     if whole is not None and (lost := whole.matched - lacking.matched).max() > 0.03:
         return np.asarray(lost >= lost.max() / 2)

@@ -81,7 +81,7 @@ class Updates:
         """Adapts to each task's support set, attempts the task, and learns from that attempt.
 
         Second-order MAML differentiates through the adaptation, and first-order MAML treats its steps as
-        constants. Reptile instead moves the decoder towards weights that have also adapted to the task itself.
+        constants. Reptile instead moves the decoder towards weights that also adapted to the task itself.
         """
         settings, pool, weights = self._settings, self._pool, dict(self._programmer.weights)
         (origins, tasks), salt = self._draw(settings.meta.tasks, random), int(random.integers(1 << 62))

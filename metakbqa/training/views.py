@@ -1,4 +1,4 @@
-"""What training learns from: each question's buffer of rewarded programs, and several views of the question."""
+"""What training learns from: each question's buffer of rewarded programs, and several views of it."""
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
@@ -53,7 +53,7 @@ class Questions:
         return [self._tasks[key] for key in wanted]
 
     def search(self, policy: Programmer, buffer: Buffer, round_: int) -> Buffer:
-        """What the policy finds now goes before what was found earlier. The last round takes every question."""
+        """What the policy finds now replaces what it found earlier. The last round takes every question."""
         last = round_ == self._settings.search.rounds - 1
         buffer = buffer + [[]] * ((len(self.questions) if last else FIRST_SEARCHED * 8**round_) - len(buffer))
         buffer, widths = buffer[: len(self.questions)], widths_up_to(self._settings.search.width)

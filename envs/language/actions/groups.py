@@ -167,7 +167,10 @@ def _per(schema: Schema, top: Shape, path: Path, function: str) -> Shape:
 
 @action(
     "Per",
-    (replace(PATH_OR_ITSELF, from_items=lambda top: bool(top.items)), Arg("f", Role.WORD, AGGREGATES)),
+    (
+        replace(PATH_OR_ITSELF, from_items=lambda top: bool(top.items), itself=lambda top: top.items),
+        Arg("f", Role.WORD, AGGREGATES),
+    ),
     ROWS,
     _per,
     "work out the [{1} {0:s}] for each",
