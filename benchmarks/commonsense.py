@@ -22,7 +22,7 @@ from metakbqa.commonsense import Accuracy, Chooser, Item, load, read_items
 from metakbqa.commonsense.chooser import best
 from metakbqa.commonsense.methods import METHODS
 from metakbqa.kb.arrays import Array
-from metakbqa.linking.english import SMALL_TALK
+from metakbqa.linking.english import FUNCTION_WORDS
 
 SAMPLE = 500
 SETS = {
@@ -58,7 +58,7 @@ def synonyms(wordnet: Path) -> dict[str, list[str]]:
             attested, first = row[-int(row[2]) - 1 :][:2]
             others = [word for word in words[first] if word.isalpha() and word.islower() and word != row[0]]
             best[row[0]] = max(best.get(row[0], (-1, [])), (int(attested), others), key=lambda pair: pair[0])
-    return {word: others for word, (_, others) in best.items() if others and word not in SMALL_TALK}
+    return {word: others for word, (_, others) in best.items() if others and word not in FUNCTION_WORDS}
 
 
 def doubled(item: Item, table: dict[str, list[str]]) -> Item:

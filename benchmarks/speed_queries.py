@@ -86,7 +86,7 @@ def _cpu(work: Callable[[], Rows], tries: int = 1) -> tuple[float, Rows]:
     for _ in range(tries):
         start, rows = time.process_time(), work()
         times.append(time.process_time() - start)
-    return min(times), rows
+    return max(min(times), 1e-6), rows  # the clock may not tick for a small query
 
 
 def _peak_mb(work: Callable[[], Rows]) -> float:

@@ -110,7 +110,7 @@ class Grammar:
         """[sorts, signed relations]: which of the problem's relations may start from each."""
         signed = np.array(self._signed, np.intp)
         rows = [sort.relations[signed] if len(sort.relations) else signed < -2 for sort in sorts]
-        return np.array(rows, bool).reshape(len(sorts), len(signed)) & (signed >= 0)
+        return np.asarray(np.array(rows, bool).reshape(len(sorts), len(signed)) & (signed >= 0))
 
     def _from(self, sort: Sort) -> int:
         if sort not in self._memo:
@@ -163,6 +163,9 @@ class Grammar:
         subject = self.subject(prefix)
         kinds, allowed = _kinds(arg, prefix.operands, subject), self._allowed(arg, prefix.operands, subject)
         first, second, third, fourth = self._layers(arg.start(prefix.operands[0]))
+        for ends in self._ending.values():  # some kinds of value have nothing to be compared with
+            if ends & allowed and not any(self.options(prefix, (self.relation(next(bits(ends))),))):
+                allowed &= ~ends
         first &= allowed
         if arg.itself(prefix.operands[0]):
             sort = self.subject(prefix._replace(args=(*prefix.args, ())))
@@ -311,12 +314,12 @@ class Grammar:
         if not definition.args:
             return True
         first = definition.args[0]
-        is_path = first.role is Role.PATH
+        is_path = first.role is Role.PATH and len(definition.args) == 1
         if is_path and self._from(first.start(operands[0])) & self._allowed(
             first, operands, operands[0].subject
         ):
             return True
-        key = definition.args, *((shape.members, shape.items, shape.subject) for shape in operands)
+        key = definition.args, *((s.members, s.items, s.subject, s.columns[-1:]) for s in operands)
         if (found := self._memo.get(key)) is None:
             found = self._memo[key] = any(self.options(Prefix((), (), definition, operands)))
         return bool(found)
@@ -327,7 +330,7 @@ class Grammar:
         if (legal := self._memo.get(stack := prefix.stack)) is None:
             fitting = _fitting(stack, len(ACTIONS)).items()
             begun = sum(1 << self._tokens[d.name] for d, operands in fitting if self._can_begin(d, operands))
-            legal = self._memo[stack] = begun | (len(stack) == 1) << STOP
+            legal = self._memo[stack] = begun | (len(stack) == 1 or not begun) << STOP
         return legal, 0, 0, 0
 
     def options(self, prefix: Prefix, *more: Any) -> Tiers:
@@ -418,6 +421,9 @@ class Grammar:
         is_whole = self._from(start) >> RELATIONS + self._signed.index(prefix.path[0]) & 1
         return self._with(prefix, prefix.path) if is_whole else None
 
+    def _is_finished(self, prefix: Prefix) -> bool:
+        return len(prefix.stack) == 1 or (bool(prefix.stack) and self._actions(prefix) == _ONLY_STOP)
+
     def spell(self, program: Program) -> list[int] | None:
         """A program's tokens, with the last `Stop`, if a policy may write it."""
         prefix, spelled = Prefix(), list[int]()
@@ -435,7 +441,7 @@ class Grammar:
                 if (closed := self._closed(prefix)) is None:
                     return None
                 prefix = closed
-        return [*spelled, STOP] if len(prefix.stack) == 1 or _is_full(prefix) else None
+        return [*spelled, STOP] if self._is_finished(prefix) else None
 
     def prefixes(self, spelled: Sequence[int]) -> list[Prefix]:
         """The prefix before each token, and the one after the last."""

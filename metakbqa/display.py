@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from metakbqa.envs.language.results import Cell, Result
@@ -58,9 +59,8 @@ def _inert(cell: Cell) -> str:
 
 
 def as_csv(result: Result) -> str:
-    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(
-        map(_inert, row) for row in (result.names, *result.rows())
-    )
+    rows: list[Sequence[Cell]] = [result.names, *result.rows()]
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(map(_inert, row) for row in rows)
     return text.getvalue()
 
 

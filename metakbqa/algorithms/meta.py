@@ -48,12 +48,14 @@ def adapt(
                 played = rollouts(decoder, graph, support.tasks, settings.train.samples, step)
                 losses, _ = reinforce_loss(decoder, played)
             losses = (losses.view_as(support.shares) * support.shares).sum(1)
-            going = (step < settings.adapt.steps * support.effort) & (losses.abs() > LEARNED)
+            going = step < settings.adapt.steps * support.effort
+            if settings.adapt.objective == "memory":  # REINFORCE's loss says nothing of what is left to learn
+                going = going & (losses > LEARNED)
             if not going.any():
                 break
             loss = (losses * going).sum()
             gradients = torch.autograd.grad(loss, list(inner.values()), create_graph=second_order)
-        norms = torch.stack([torch.linalg.vector_norm(g.detach(), dim=(1, 2)) for g in gradients]).norm(dim=0)
+        norms = torch.stack([torch.linalg.vector_norm(g, dim=(1, 2)) for g in gradients]).norm(dim=0)
         rates = -settings.adapt.lr / norms.clamp(min=FULL_STEP)[:, None, None]
         fast = {name: torch.addcmul(fast[name], rates, g) for name, g in zip(fast, gradients, strict=True)}
     return fast

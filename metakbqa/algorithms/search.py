@@ -27,7 +27,7 @@ def turned(grammar: Grammar, program: Program) -> Iterator[Program]:
     after, places = grammar.graph.schema.after, []
     for at, (definition, args) in enumerate(program):
         for place, (arg, value) in enumerate(zip(definition.args, args, strict=True)):
-            steps = (value,) if arg.role is Role.RELATION else value if arg.role is Role.PATH else ()
+            steps: tuple[int, ...] = {Role.RELATION: (value,), Role.PATH: value}.get(arg.role, ())
             if len(steps) == 1 and steps[0] >= 0 and after(steps[0]).relations[steps[0]]:
                 places.append((at, place, steps[0] ^ 1 if arg.role is Role.RELATION else (steps[0] ^ 1,)))
     choices = (

@@ -67,7 +67,9 @@ def read(graph: Graph, problem: Problem, hypothesis: Hypothesis) -> Reading:
             hypothesis.log_prob, hypothesis.program, None, error, np.zeros(len(READING_SIGNS)), left
         )
     idle = sum(
-        top.shape.mark is Mark.NARROWED and len(top.members) == len(top.before[1]) > 1 for *_, top in stacks
+        len(top.members) == len(top.before[1]) > 1
+        for *_, top in stacks
+        if top.before and top.shape.mark is Mark.NARROWED
     )
     numbers = [c for c in problem.constants if c.end and isinstance(c.value, float)]
     names, numbers_left = (

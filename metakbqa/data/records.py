@@ -83,7 +83,7 @@ def _rows(rows: Sequence[Sequence[Any]], where: str) -> Rows:
 def read_answer(value: object, where: str) -> Known | None:
     if value is None or (isinstance(value, int | float) and not isinstance(value, bool)):
         return value
-    listed = value if isinstance(value, list | tuple) else [value]
+    listed: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
     if listed and all(isinstance(item, bool) for item in listed):
         return tuple(map(bool, listed))
     if listed and all(isinstance(item, list | tuple) for item in listed):

@@ -115,10 +115,11 @@ class Elements:
         """[words, elements]: with the nearest of an element's names, and with the nearest word in them."""
         assert self.embed is not None
         words, found = self.embed([fold(token) for token in tokens]), []
-        for split in (
+        splits: tuple[Callable[[str], list[str]], ...] = (
             lambda name: [name],
             lambda name: [w for w in name.split() if w not in FUNCTION_WORDS] or [name],
-        ):
+        )
+        for split in splits:
             texts = [[text for name in self.names(node) for text in split(name)] for node in nodes]
             cosines = words @ self.embed([text for own in texts for text in own]).T
             found.append(np.maximum.reduceat(cosines, offsets_of(list(map(len, texts)))[:-1], axis=1))

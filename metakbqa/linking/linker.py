@@ -72,8 +72,8 @@ class Linker:
         nodes = [node for c in likeliest for node in nodes_of(c.value)[:3]]
         if kb.tables:  # a column is also meant by its table's name
             scores[: len(relations)] += [
-                max(map(near.get, kb.source_types(r) - {ANY}), default=0) / 2 for r in relations
-            ]  # type: ignore[type-var,operator,arg-type]
+                max((near[t] for t in kb.source_types(r) - {ANY}), default=0) / 2 for r in relations
+            ]
         relations = [relations[at] for at in np.argsort(-scores[: len(relations)], kind="stable").tolist()]
         owned = {signed & ~1 for node in nodes for signed in kb.relations_of(node)}
         starts = np.logical_or.reduce([schema.of_type(type_).relations for type_ in types[:3] or [ANY]])

@@ -34,7 +34,7 @@ _PARTS = {
 def has_fast_halves(device: torch.device) -> bool:
     """Whether bfloat16 multiplies faster than float32, which it then does several times."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported()
+        return bool(torch.cuda.is_bf16_supported())
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
@@ -157,7 +157,13 @@ class Encoder:
 
 @cache
 def _shared(place: str | None, device: torch.device) -> Encoder:
-    return Encoder(_folder(place), device)
+    folder = _folder(place)
+    try:
+        return Encoder(folder, device)
+    except (InputError, RuntimeError):
+        raise
+    except Exception as error:  # the tokenizer raises no narrower one
+        raise InputError(f"{folder} has a damaged file ({str(error)[:80]}): fetch {NAME} again") from None
 
 
 def load_encoder(device: torch.device | None = None) -> Encoder:

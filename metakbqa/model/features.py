@@ -214,7 +214,7 @@ class Describer:
             [*signs, c.given, annotated, bool(kb.tables)]
             for signs, c in zip(own, (*problem.relations, *problem.types), strict=True)
         ]
-        named = matches.word.any(1)
+        named = np.asarray(matches.word.any(1))
         guessed = [fold(kb.label(nodes_of(c.value)[0]))[:40] * (c.fidelity <= 0.1) for c in problem.entities]
         return Features(
             states,

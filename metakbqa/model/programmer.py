@@ -58,7 +58,7 @@ class Programmer(nn.Module):
 
     @property
     def device(self) -> torch.device:
-        return self.weights["start"].device
+        return torch.device(self.weights["start"].device)
 
     @property
     def encoder(self) -> Encoder:

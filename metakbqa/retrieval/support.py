@@ -53,11 +53,13 @@ class Supports:
             zip(fresh, search(self._programmer, graph, [tasks[at] for at in fresh], widths), strict=True)
         )
         programs = [own if own is not None else found[at] for at, own in enumerate(known)]
-        empty = dict.fromkeys(("states", "pairs", "roles"), np.empty(0))  # the memory stands in for them
+        gone = np.empty(0)  # the memory stands in for them
         tasks = [
             Task(
-                task.problem, task.features._replace(**empty), trajectories(Grammar(graph, task.problem), own)
-            )  # type: ignore[arg-type]
+                task.problem,
+                task.features._replace(states=gone, pairs=gone, roles=gone),
+                trajectories(Grammar(graph, task.problem), own),
+            )
             for task, own in zip(tasks, programs, strict=True)
         ]
         losses = memory_loss(self._programmer.decoder(memory), tasks)[0].tolist()

@@ -45,7 +45,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--overwrite": {"action": "store_true", "help": "replace what is at the output's path"},
     "run": {"type": Path, "metavar": "RUN", "help": "a run's folder"},
 }
-_OPTIONAL_RUN = _OPTIONS["run"] | {"help": "a run's folder (default: the base model)"}
+_OPTIONAL_RUN: dict[str, Any] = _OPTIONS["run"] | {"help": "a run's folder (default: the base model)"}
 
 
 class _Parser(argparse.ArgumentParser):

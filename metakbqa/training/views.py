@@ -32,7 +32,7 @@ class Views:
     odds: Array  # cumulative
 
     def draw(self, size: int, random: np.random.Generator) -> Array:
-        return self.odds.searchsorted(random.random(size) * self.odds[-1])
+        return np.asarray(self.odds.searchsorted(random.random(size) * self.odds[-1]))
 
 
 class Questions:

@@ -76,13 +76,13 @@ def examples(
             if question.relations is None and random.random() < (UNANSWERABLE if strangers else 0.05):
                 posed += [(p, None) for p in [without_something(graph, problem, program, random)] if p]
     posed += [(describer.linker.ground(Question(text)), None) for text in strangers]
-    found: list[Example] = []
-    for at, (features, (problem, program)) in enumerate(
+    made: list[Example] = []
+    for at, (features, (problem, target)) in enumerate(
         zip(describer([p for p, _ in posed]), posed, strict=True)
     ):
-        whole = found[-1].features if at and posed[at - 1][0].words is problem.words else None
-        found.append(Example(features, program, np.zeros(0, bool) if program else suspects(features, whole)))
-    return found
+        whole = made[-1].features if at and posed[at - 1][0].words is problem.words else None
+        made.append(Example(features, target, np.zeros(0, bool) if target else suspects(features, whole)))
+    return made
 
 
 def databases(data: Path, held_out: bool) -> dict[str, tuple[Graph, list[spider.SpiderExample]]]:

@@ -33,9 +33,8 @@ def draw(sources: Mapping[str, Sequence[Example]], size: int, random: np.random.
 
 def update(programmer: Programmer, batch: Sequence[Example]) -> Update:
     device = programmer.device
-    answerable = sorted(
-        (at for at, e in enumerate(batch) if e.program), key=lambda at: len(batch[at].program.tokens)
-    )  # type: ignore[union-attr]
+    lengths = {at: len(example.program.tokens) for at, example in enumerate(batch) if example.program}
+    answerable = sorted(lengths, key=lengths.__getitem__)
     with mixed_precision(device):
         memory = programmer.read([example.features for example in batch])
         losses = [

@@ -33,7 +33,9 @@ def shard(path: Path, make: Callable[[], Iterable[Example]]) -> list[Example]:
     cut = len(Features._fields) - 1
     return [
         Example(
-            Features(*row[:cut], tuple(labels)), Trajectory(*row[cut:-1]) if len(row[cut]) else None, row[-1]
+            Features._make([*row[:cut], tuple(labels)]),
+            Trajectory(*row[cut:-1]) if len(row[cut]) else None,
+            row[-1],
         )
         for labels, *row in zip(stored.meta["labels"], *columns, strict=True)
     ]
