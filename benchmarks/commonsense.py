@@ -44,6 +44,22 @@ def shuffled(path: Path) -> list[Item]:
     return Random(0).sample(items, len(items))
 
 
+# Common words that the swap for synonyms leaves alone.
+KEPT = FUNCTION_WORDS | frozenset(
+    "i me my we us our you your he him his she her they them their there here one ones any some all "
+    "both each every other others another also too not no nor but if so then than when where why "
+    "how whose whom whether t d ll m re ve can could would will should shall may might must am "
+    "being get gets got give go goes going know like need want say see show tell list name names "
+    "named call called find found look think wonder wondering happen happens please thanks thank hi "
+    "hey hello ok okay sure curious just really actually exactly roughly about approximately around "
+    "currently now today nowadays still usually mainly mostly officially directly altogether "
+    "overall total together combined many much more most less least same different kind sort true "
+    "right correct main world earth anyone anything something somewhere out up into within inside "
+    "across among between over under near only even serve serves act acts consider considered count "
+    "counts apart except through throughout along via onto upon amongst".split()
+)
+
+
 @cache
 def synonyms(wordnet: Path) -> dict[str, list[str]]:
     """Each word's one-word synonyms in its first sense, in the part of speech where it is most attested."""
@@ -58,7 +74,7 @@ def synonyms(wordnet: Path) -> dict[str, list[str]]:
             attested, first = row[-int(row[2]) - 1 :][:2]
             others = [word for word in words[first] if word.isalpha() and word.islower() and word != row[0]]
             best[row[0]] = max(best.get(row[0], (-1, [])), (int(attested), others), key=lambda pair: pair[0])
-    return {word: others for word, (_, others) in best.items() if others and word not in FUNCTION_WORDS}
+    return {word: others for word, (_, others) in best.items() if others and word not in KEPT}
 
 
 def doubled(item: Item, table: dict[str, list[str]]) -> Item:

@@ -14,6 +14,7 @@ import metakbqa
 from metakbqa import InputError, Question, config
 from metakbqa.data import cqa
 from metakbqa.data.audit import audit
+from metakbqa.envs.problem import MAX_ENTITIES
 from metakbqa.data.splits import Splits, cut_valid, even_order
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.retrieval.vectors import read_vectors
@@ -123,8 +124,8 @@ def test_questions_as_people_save_them(write, name, content):
         ('{"question": "q", "numbers": ["x"]}', "'x' is neither"),
         (json.dumps({"question": "a " * 201}), "a question has at most 200 words"),
         (
-            json.dumps({"question": "q", "entities": ["e"] * 25}),
-            "a question has at most 24 annotated entities",
+            json.dumps({"question": "q", "entities": ["e"] * (MAX_ENTITIES + 1)}),
+            f"a question has at most {MAX_ENTITIES} annotated entities",
         ),
     ],
     ids=lambda text: text[:20],
@@ -184,7 +185,8 @@ def test_the_generator_is_seeded_and_covers_every_category(rivers, typed):
     )
     questions = metakbqa.generate(rivers, 300, seed=1)
     assert questions == metakbqa.generate(rivers, 300, seed=1) != metakbqa.generate(rivers, 300, seed=2)
-    assert {question.category for question in questions} == {*cqa.CATEGORIES, "Multi-hop", "Values"}
+    expected = {*cqa.CATEGORIES, "Multi-hop", "Values", "Conditions", *["Groups"] * typed}
+    assert {question.category for question in questions} == expected
 
 
 @pytest.mark.parametrize("header", ["", "4 3\n", "My vectors\n\n"])
@@ -208,9 +210,9 @@ def test_binary_word2vec(tmp_path):
 def test_settings(write):
     recipe = write("r.yaml", "\ufeffTrain:\r\n  LR: 1e-4\r\ndata:\r\nmeta.steps: 3\r\n")
     settings = config.resolve(
-        config.Settings(), recipe, config.assignments(["meta.steps=4", "adapt.ridge=null"])
+        config.Settings(), recipe, config.assignments(["meta.steps=4", "data.pool_size=null"])
     )
-    assert (settings.train.lr, settings.meta.steps, settings.adapt.ridge) == (1e-4, 4, None)
+    assert (settings.train.lr, settings.meta.steps, settings.data.pool_size) == (1e-4, 4, None)
     paper = config.resolve(config.Settings(), "paper", None)
     assert (
         paper.data.train_share,

@@ -36,7 +36,7 @@ FAMILY = """:ann :hasChild :bob . :dan :hasMother :ann . :ann :wed :carl . :eve 
 
 def labels(kb, program):
     interpreter = Interpreter(kb)
-    return [interpreter.kb.label(node) for node in interpreter.steps(program)[1][-1].members.tolist()]
+    return [interpreter.kb.label(node) for node in interpreter.steps(program)[1][-1][-1].members.tolist()]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_names_classes_and_properties_are_not_linked_or_worded_as_entities(write
     )
     assert [kb.id(entity.value) for entity in problem.entities] == ["http://e.org/w"]
     assert not {"domain", "range"} & {kb.label(kb.relation_node(r.value)) for r in problem.relations}
-    assert {kb.label(type_.value) for type_ in problem.types} == {"nurse", "Ward", "*"}
+    assert {kb.label(type_.value) for type_ in problem.types} == {"nurse", "Staff", "Ward", "*"}
     assert {name for q in metakbqa.generate(kb, 40) for name in q.relations} == {"http://e.org/on"}
 
 

@@ -55,7 +55,7 @@ def fit_calibration(judged: Sequence[Judged], prior: Calibration, strength: floa
 
     def confidence_loss(weights: Array) -> tuple[float, Array]:
         logits = signs @ weights
-        return (np.logaddexp(0, logits) - right * logits).sum(), signs.T @ (expit(logits) - right)
+        return float(np.sum(np.logaddexp(0, logits) - right * logits)), signs.T @ (expit(logits) - right)
 
     return Calibration(ranking, _fitted(confidence_loss, prior.confidence, strength))
 
