@@ -78,7 +78,7 @@ class Retriever(Struct, frozen=True):
 
 class Decode(Struct, frozen=True):
     beam: Size = 5
-    confidence: Share = 0.6  # below it, a question without annotations is declined
+    confidence: Share = 0.8  # below it, a question without annotations is declined
 
 
 class Settings(Struct, frozen=True):

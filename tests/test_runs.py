@@ -14,6 +14,7 @@ import pytest
 import rdflib
 import torch
 import yaml
+from huggingface_hub.constants import HF_HUB_CACHE
 from conftest import RIVERS, TINY
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -352,7 +353,8 @@ def test_it_answers_where_nothing_can_be_cached(unbroken, write):
     )
     done = subprocess.run(
         [sys.executable, "-c", script, "ask", "--run", unbroken.path, "What is the capital of Peru?"],
-        env=os.environ | {"HOME": nowhere, "XDG_CACHE_HOME": nowhere, "METAKBQA_CACHE": ""},
+        env=os.environ
+        | {"HOME": nowhere, "XDG_CACHE_HOME": nowhere, "METAKBQA_CACHE": "", "HF_HUB_CACHE": HF_HUB_CACHE},
         capture_output=True,
         text=True,
     )

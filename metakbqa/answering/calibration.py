@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logsumexp, softmax
 
 from metakbqa.answering.answerer import Attempt
-from metakbqa.answering.confidence import Calibration
+from metakbqa.answering.confidence import ANSWER_SIGNS, READING_SIGNS, Calibration
 from metakbqa.kb.arrays import Array
 
 
@@ -50,21 +50,26 @@ def fit_calibration(judged: Sequence[Judged], prior: Calibration, strength: floa
                 gradient += sign * softmax(rows @ weights) @ rows
         return value, gradient
 
-    ranking = _fitted(ranking_loss, prior.ranking, strength)
+    ranking = _fitted(ranking_loss, READING_SIGNS, prior.ranking, strength)
     signs, right = chosen(judged, Calibration(ranking))
 
     def confidence_loss(weights: Array) -> tuple[float, Array]:
         logits = signs @ weights
         return float(np.sum(np.logaddexp(0, logits) - right * logits)), signs.T @ (expit(logits) - right)
 
-    return Calibration(ranking, _fitted(confidence_loss, prior.confidence, strength))
+    return Calibration(ranking, _fitted(confidence_loss, ANSWER_SIGNS, prior.confidence, strength))
 
 
 def _fitted(
-    loss: Callable[[Array], tuple[float, Array]], prior: Sequence[float], strength: float
+    loss: Callable[[Array], tuple[float, Array]],
+    names: Sequence[str],
+    prior: Sequence[float],
+    strength: float,
 ) -> tuple[float, ...]:
     def held(weights: Array) -> tuple[float, Array]:
         (value, gradient), moved = loss(weights), weights - prior
         return value + strength * moved @ moved / 2, gradient + strength * moved
 
-    return tuple(minimize(held, np.array(prior, float), jac=True).x.round(4).tolist())
+    # What a program leaves out never speaks for it, whatever a few rare cases suggest.
+    bounds = [(None, 0 if name.endswith(" left") else None) for name in names]
+    return tuple(minimize(held, np.array(prior, float), jac=True, bounds=bounds).x.round(4).tolist())

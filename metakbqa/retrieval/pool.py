@@ -24,6 +24,7 @@ from metakbqa.retrieval.vectors import WordVectors
 
 KIND, VERSION = "pool", 2
 GIVEN, BUFFER = "000000", "buffer.json"
+NEAR = 0.5  # the share from which a retrieved question is taken to ask the same thing
 
 
 def write_pool(folder: Path, questions: Sequence[Question], profiles: Profiles) -> None:
@@ -120,7 +121,9 @@ class Pool:
         """[T, N] each: the retrieved questions, and how much each counts."""
         profiles = [profile(self.linker.kb, *pair) for pair in zip(questions, problems, strict=True)]
         indices, similarities = self.retriever.support(profiles, copies)
-        return indices, shares_of(similarities)
+        shares = shares_of(similarities)
+        # A lesson has so much to teach that even a small share of it would move the weights.
+        return indices, shares * ((indices >= self.added) | (shares > NEAR))
 
     def nearest(self, questions: Sequence[Question], size: int) -> Array:
         """[questions, size], whatever the run's own retriever goes by."""

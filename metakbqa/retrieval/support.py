@@ -16,7 +16,7 @@ from metakbqa.model.features import Describer
 from metakbqa.model.programmer import Programmer
 from metakbqa.model.reader import Memory
 from metakbqa.model.tasks import Task, tasks_of, trajectories
-from metakbqa.retrieval.pool import Pool
+from metakbqa.retrieval.pool import NEAR, Pool
 
 MAX_KEPT = 12_000  # questions, of some 60 kB each
 LESSON_EFFORT = 8  # a lesson is a correction, so it may take that many times the steps
@@ -82,7 +82,7 @@ class Supports:
         """`indices` is [T, N], of which -1 teaches nothing."""
         tasks, memories, _ = zip(*self._read(pool, indices), strict=True)
         weights = torch.tensor(shares * (indices >= 0), dtype=torch.float32, device=self._programmer.device)
-        is_taught = ((indices < pool.added) & (indices >= 0) & (shares > 0.5)).any(1)
+        is_taught = ((indices < pool.added) & (indices >= 0) & (shares > NEAR)).any(1)
         effort = torch.tensor(np.where(is_taught, LESSON_EFFORT, 1), device=weights.device)
         return Support(tasks, Memory.join(memories), weights, effort)
 
@@ -91,7 +91,7 @@ class Supports:
         found, shares, size = self._read(pool, indices), shares * (indices >= 0), indices.shape[1]
         known = [
             {lemma(word.lower()) for word in read.task.problem.words}
-            if read.task.buffer and share > 0.5
+            if read.task.buffer and share > NEAR
             else set()
             for read, share in zip(found, shares.ravel().tolist(), strict=True)
         ]
