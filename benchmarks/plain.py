@@ -29,20 +29,21 @@ from metakbqa.training.views import Views
 def adapt(weights: Weights, support: Support, task: int, settings: config.Adapt) -> Weights:
     """One task's weights: clipped SGD on a copy of the decoder's, a support question at a time."""
     copies = {name: weight.detach().clone().requires_grad_() for name, weight in weights.items()}
-    optimiser = torch.optim.SGD(copies.values(), settings.lr / FULL_STEP)
+    effort = int(support.effort[task])
+    optimiser = torch.optim.SGD(copies.values(), settings.lr * effort / FULL_STEP)
     shares = support.shares[task].tolist()
-    for _ in range(settings.steps * int(support.effort[task])):
+    for _ in range(settings.steps * effort):
         loss = torch.cat(
             [
                 share * memory_loss(Decoder(copies, support.memory.own(at)), [support.tasks[at]])[0]
                 for at, share in enumerate(shares, task * len(shares))
             ]
         ).sum()
-        if loss <= LEARNED:
+        if loss <= LEARNED / effort:
             break
         optimiser.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(copies.values(), FULL_STEP)
+        torch.nn.utils.clip_grad_norm_(copies.values(), FULL_STEP / effort)
         optimiser.step()
     return {name: copy.detach() for name, copy in copies.items()}
 

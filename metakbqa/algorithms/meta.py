@@ -26,7 +26,7 @@ class Support(NamedTuple):
     tasks: Sequence[Task]
     memory: Memory
     shares: Tensor  # [T, N]: how much each counts. 0 is padding.
-    effort: Tensor  # [T]: how many times `adapt.steps` each task may take
+    effort: Tensor  # [T]: each task may take so many times `adapt.steps`, to learn so many times as closely
 
 
 def adapt(
@@ -50,13 +50,13 @@ def adapt(
             losses = (losses.view_as(support.shares) * support.shares).sum(1)
             going = step < settings.adapt.steps * support.effort
             if settings.adapt.objective == "memory":  # REINFORCE's loss says nothing of what is left to learn
-                going = going & (losses > LEARNED)
+                going = going & (losses * support.effort > LEARNED)
             if not going.any():
                 break
             loss = (losses * going).sum()
             gradients = torch.autograd.grad(loss, list(inner.values()), create_graph=second_order)
         norms = torch.stack([torch.linalg.vector_norm(g, dim=(1, 2)) for g in gradients]).norm(dim=0)
-        rates = -settings.adapt.lr / norms.clamp(min=FULL_STEP)[:, None, None]
+        rates = -settings.adapt.lr / norms.clamp(min=FULL_STEP / support.effort)[:, None, None]
         fast = {name: torch.addcmul(fast[name], rates, g) for name, g in zip(fast, gradients, strict=True)}
     return fast
 
