@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import groupby
 
 from metakbqa.kb.arrays import Strings
 from metakbqa.kb.store import MEMO, Store
@@ -65,6 +66,10 @@ class LabelIndex:
             keys.setdefault(key.rpartition(" ")[2], []).append(key)
         return keys
 
+    @cached_property
+    def _by_length(self) -> dict[int, list[str]]:
+        return {size: list(keys) for size, keys in groupby(sorted(self._all_keys, key=len), len)}
+
     def ending(self, key: str) -> list[str]:
         """The longer keys whose last words are `key`, as a full name ends in a surname."""
         return [k for k in self._by_last_word.get(key.rpartition(" ")[2], ()) if k.endswith(" " + key)]
@@ -74,7 +79,16 @@ class LabelIndex:
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
-        at = bisect_left(self._keys, key.encode(errors="replace"))
-        keys = self._all_keys or self._distinct_keys(at - NEARBY_KEYS // 2, at + NEARBY_KEYS // 2)
-        found = process.extract(key, keys, scorer=OSA.distance, score_cutoff=edits, limit=limit)
-        return [(match, int(distance)) for match, distance, _ in found]
+        if self._all_keys:
+            lists = [self._by_length.get(size, []) for size in range(len(key) - edits, len(key) + edits + 1)]
+        else:
+            at = bisect_left(self._keys, key.encode(errors="replace"))
+            lists = [self._distinct_keys(at - NEARBY_KEYS // 2, at + NEARBY_KEYS // 2)]
+        found = sorted(
+            (int(distance), match)
+            for keys in lists
+            for match, distance, _ in process.extract(
+                key, keys, scorer=OSA.distance, score_cutoff=edits, limit=limit
+            )
+        )
+        return [(match, distance) for distance, match in found[:limit]]

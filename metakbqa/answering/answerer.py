@@ -90,7 +90,7 @@ class Answerer:
         for start in range(0, len(questions), BATCH):
             with torch.no_grad(), rare_collections(), one_thread():
                 batch = questions[start : start + BATCH]
-                problems = [self.linker.ground((q.raw() if link else q).unanswered()) for q in batch]
+                problems = self.linker.ground_all([(q.raw() if link else q).unanswered() for q in batch])
                 attempts = self.solve(batch, problems, pool, copies)
             yield from (
                 (self._as_taught(a, pool) for a in attempts) if pool and copies and pool.taught else attempts

@@ -27,6 +27,12 @@ class Matches(NamedTuple):
     part: Array  # the word starts or ends as one of the name's does, or the other way round
 
 
+def telling(words: Sequence[str]) -> list[str]:
+    """The words that have a meaning of their own, and then all of those as one text."""
+    own = [word for word in words if word not in FUNCTION_WORDS]
+    return [*own, " ".join(own)] if own else []
+
+
 class Elements:
     """Element i is the forward relation `relations[i]`, or after those a type."""
 
@@ -75,12 +81,12 @@ class Elements:
 
     def nearness(self, words: Sequence[str]) -> Array:
         """[elements]: the share of its first name's words that occur, plus its nearest word's cosine."""
-        scores, words = np.zeros(len(self.nodes)), [word for word in words if word not in FUNCTION_WORDS]
-        for word in set(map(lemma, words)):
+        scores, texts = np.zeros(len(self.nodes)), telling(words)
+        for word in set(map(lemma, texts[:-1])):
             for at in self._by_lemma.get(word, ()):
                 scores[at] += 1 / len(self.names(self.nodes[at])[0].split() or [""])
-        if self.embed and words:
-            scores += (self._vectors @ self.embed([*words, " ".join(words)]).T).max(1)
+        if self.embed and texts:
+            scores += (self._vectors @ self.embed(texts).T).max(1)
         return scores
 
     def matches(self, tokens: Sequence[str], nodes: Sequence[int]) -> Matches:

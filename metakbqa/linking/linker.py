@@ -18,7 +18,7 @@ from metakbqa.kb.labels import LabelIndex
 from metakbqa.kb.store import ANY
 from metakbqa.kb.values import Kind
 from metakbqa.linking import annotations, constants
-from metakbqa.linking.elements import Elements, Embed
+from metakbqa.linking.elements import Elements, Embed, telling
 from metakbqa.linking.entities import EntityFinder
 from metakbqa.linking.sentence import Sentence
 
@@ -45,6 +45,11 @@ class Linker:
         self.graph, self.kb, self.index = graph, graph.kb, LabelIndex(graph.kb)
         self.elements, self._constants = Elements(graph, embed), constants.Constants(graph.kb)
         self.finder = EntityFinder(self.index, self.elements)
+        self._room = (MAX_RELATIONS, MAX_TYPES - 1) if graph.kb.tables else (GRAPH_RELATIONS, GRAPH_TYPES)
+
+    @property
+    def _all_fit(self) -> bool:
+        return len(self.elements.relations) <= self._room[0] and len(self.elements.types) <= self._room[1]
 
     def _entities(self, sentence: Sentence, question: Question) -> list[Candidate]:
         if question.entities is None:
@@ -56,14 +61,9 @@ class Linker:
 
     def _nearest(self, sentence: Sentence, entities: Sequence[Candidate]) -> tuple[list[int], list[int]]:
         """All relations and types, or of too many the nearest to the words and to the entities, in turns."""
-        kb, schema, relations, types = (
-            self.kb,
-            self.graph.schema,
-            self.elements.relations,
-            self.elements.types,
-        )
-        most, most_types = (MAX_RELATIONS, MAX_TYPES - 1) if kb.tables else (GRAPH_RELATIONS, GRAPH_TYPES)
-        if len(relations) <= most and len(types) <= most_types:
+        kb, schema, (most, most_types) = self.kb, self.graph.schema, self._room
+        relations, types = self.elements.relations, self.elements.types
+        if self._all_fit:
             return relations, types
         scores = self.elements.nearness(sentence.words)
         near = dict(zip(types, scores[len(relations) :].tolist(), strict=True))
@@ -109,6 +109,13 @@ class Linker:
             else:
                 placed.append(Candidate(value, fidelity=0.1, given=at < given))
         return placed
+
+    def ground_all(self, questions: Sequence[Question]) -> list[Problem]:
+        """The encoder remembers its vectors, and is several times faster on many texts at once."""
+        raw = [Sentence(question.question).words for question in questions if question.relations is None]
+        if self.elements.embed and len(raw) > 1:
+            self.elements.embed([t for words in raw for t in (words if self._all_fit else telling(words))])
+        return list(map(self.ground, questions))
 
     def ground(self, question: Question) -> Problem:
         kb, sentence = self.kb, Sentence(question.question)
