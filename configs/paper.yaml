@@ -13,6 +13,7 @@ meta:
 adapt:
   objective: reinforce
   steps: 5
+  below: 1                # every question adapts
 retriever:
   neighbours: 5           # N
   threshold: 0.85

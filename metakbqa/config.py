@@ -66,6 +66,7 @@ class Adapt(Struct, frozen=True):
     objective: Literal["memory", "reinforce"] = "memory"
     steps: Size = 3
     lr: Rate = 0.1  # the most that one step moves the decoder's weights, as a distance
+    below: Share = 0.99  # a question adapts if the stored weights are less sure, or if a lesson is near
 
 
 class Retriever(Struct, frozen=True):

@@ -1,6 +1,6 @@
 """Answering: link, retrieve, adapt, decode, execute, and discard the adapted weights."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from metakbqa.algorithms.meta import LEARNED, Support, adapt
-from metakbqa.answering.confidence import Calibration, Reading, read
+from metakbqa.answering.confidence import Calibration, Reading, certainty, read
 from metakbqa.config import Settings
 from metakbqa.data.question import Question
 from metakbqa.envs.grammar import Grammar
@@ -118,23 +118,33 @@ class Answerer:
         pool: "Pool | None" = None,
         copies: bool = False,
     ) -> list[Attempt]:
-        memory, beams = self.programmer.read(self.describer(problems)), dict[int, list[Hypothesis]]()
-        indices, known = np.zeros((len(problems), 0), np.int64), [set[str]()] * len(problems)
-        if pool:
-            indices, shares = pool.support(questions, problems, copies)
-            surprises, known = self.supports.survey(pool, indices, shares)
-            adapting = np.flatnonzero(surprises > LEARNED)
-            for rows in (adapting[first : first + TASKS] for first in range(0, len(adapting), TASKS)):
-                beams |= self._beams(problems, memory, rows, self.supports(pool, indices[rows], shares[rows]))
-        if rest := [at for at in range(len(problems)) if at not in beams]:
-            beams |= self._beams(problems, memory, np.array(rest))
-        attempts, calibration = [], self.calibration
-        for at, (problem, doubts) in enumerate(zip(problems, memory.unplaced.cpu().numpy(), strict=True)):
-            is_known = [lemma(word.lower()) in known[at] for word in problem.words]
-            unplaced = np.where(is_known, -9, doubts[1 : len(problem.words) + 1])
-            likely = [h for h in beams[at] if h.log_prob > beams[at][0].log_prob + np.log(SLACK)]
+        memory, count = self.programmer.read(self.describer(problems)), len(problems)
+        doubts, calibration = memory.unplaced.cpu().numpy(), self.calibration
+        indices, shares = (
+            pool.support(questions, problems, copies) if pool else (np.zeros((count, 0), int),) * 2
+        )
+
+        def attempt(at: int, beam: Sequence[Hypothesis], known: Container[str] = ()) -> Attempt:
+            problem = problems[at]
+            is_known = [lemma(word.lower()) in known for word in problem.words]
+            unplaced = np.where(is_known, -9, doubts[at, 1 : len(problem.words) + 1])
+            likely = [h for h in beam if h.log_prob > beam[0].log_prob + np.log(SLACK)]
             readings, signs = calibration.choose([read(self.graph, problem, h) for h in likely], unplaced)
-            attempts.append(Attempt(questions[at], problem, readings, signs, unplaced, indices[at]))
+            return Attempt(questions[at], problem, readings, signs, unplaced, indices[at])
+
+        beams = self._beams(problems, memory, np.arange(count))
+        attempts = [attempt(at, beams[at]) for at in range(count)]
+        if not pool:
+            return attempts
+        # Adapting costs ten times as much as answering, and seldom changes what is already sure.
+        is_unsure = np.array([certainty(a.signs) < self.settings.adapt.below for a in attempts])
+        if len(rows := np.flatnonzero(is_unsure | pool.is_taught(indices, shares))):
+            surprises, known = self.supports.survey(pool, indices[rows], shares[rows])
+            adapting = rows[surprises > LEARNED]
+            for some in (adapting[first : first + TASKS] for first in range(0, len(adapting), TASKS)):
+                beams |= self._beams(problems, memory, some, self.supports(pool, indices[some], shares[some]))
+            for at, words in zip(rows.tolist(), known, strict=True):
+                attempts[at] = attempt(at, beams[at], words)
         return attempts
 
     def _as_taught(self, attempt: Attempt, pool: "Pool") -> Attempt:

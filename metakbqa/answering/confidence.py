@@ -94,6 +94,11 @@ def _outcome(result: Result) -> object:
     return tuple(c.cells.tobytes() if c.cells.dtype != object else tuple(c.cells) for c in result.columns)
 
 
+def certainty(signs: Array) -> float:
+    """The programmer's own probability that its answer is right and that every word is placed."""
+    return math.exp(-float(np.logaddexp(0, -signs[0]) + signs[1]))
+
+
 class Calibration(Struct, frozen=True):
     """Weights on the signs. Until they are fitted, they follow the programmer's own probabilities."""
 

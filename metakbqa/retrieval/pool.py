@@ -125,6 +125,10 @@ class Pool:
         # A lesson has so much to teach that even a small share of it would move the weights.
         return indices, shares * ((indices >= self.added) | (shares > NEAR))
 
+    def is_taught(self, indices: Array, shares: Array) -> Array:
+        """[T]: whether a lesson is near."""
+        return np.asarray(((indices < self.added) & (indices >= 0) & (shares > NEAR)).any(1))
+
     def nearest(self, questions: Sequence[Question], size: int) -> Array:
         """[questions, size], whatever the run's own retriever goes by."""
         settings = msgspec.structs.replace(self.settings.retriever, neighbours=size, by="both")

@@ -82,8 +82,9 @@ class Supports:
         """`indices` is [T, N], of which -1 teaches nothing."""
         tasks, memories, _ = zip(*self._read(pool, indices), strict=True)
         weights = torch.tensor(shares * (indices >= 0), dtype=torch.float32, device=self._programmer.device)
-        is_taught = ((indices < pool.added) & (indices >= 0) & (shares > NEAR)).any(1)
-        effort = torch.tensor(np.where(is_taught, LESSON_EFFORT, 1), device=weights.device)
+        effort = torch.tensor(
+            np.where(pool.is_taught(indices, shares), LESSON_EFFORT, 1), device=weights.device
+        )
         return Support(tasks, Memory.join(memories), weights, effort)
 
     def survey(self, pool: Pool, indices: Array, shares: Array) -> tuple[Array, list[set[str]]]:
