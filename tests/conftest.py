@@ -163,12 +163,14 @@ def shop(tmp_path):
             CREATE TABLE products (id INTEGER PRIMARY KEY, name TEXT, price REAL);
             CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, city TEXT);
             CREATE TABLE orders (
-                id INTEGER PRIMARY KEY, customer_id REFERENCES customers, product_id REFERENCES products, day TEXT
+                id INTEGER PRIMARY KEY, customer_id REFERENCES customers,
+                product_id REFERENCES products, day TEXT
             );
             INSERT INTO products VALUES (1, 'Desk', 240.5), (2, '=Chair', 80), (3, 'Lamp', 19);
             INSERT INTO customers VALUES (1, 'Ada Byron', 'Leeds'), (2, 'Bo Chen', 'York');
             INSERT INTO orders VALUES
-                (1, 1, 1, '2024-01-05'), (2, 1, 3, '2024-02-11'), (3, 2, 3, '2024-02-12'), (4, 1, 2, '2025-03-01');
+                (1, 1, 1, '2024-01-05'), (2, 1, 3, '2024-02-11'), (3, 2, 3, '2024-02-12'),
+                (4, 1, 2, '2025-03-01');
             """
         )
     return path

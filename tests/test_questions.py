@@ -14,8 +14,8 @@ import metakbqa
 from metakbqa import InputError, Question, config
 from metakbqa.data import cqa
 from metakbqa.data.audit import audit
-from metakbqa.envs.problem import MAX_ENTITIES
 from metakbqa.data.splits import Splits, cut_valid, even_order
+from metakbqa.envs.problem import MAX_ENTITIES
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.retrieval.vectors import read_vectors
 

@@ -14,8 +14,8 @@ import pytest
 import rdflib
 import torch
 import yaml
-from huggingface_hub.constants import HF_HUB_CACHE
 from conftest import RIVERS, TINY
+from huggingface_hub.constants import HF_HUB_CACHE
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import metakbqa
