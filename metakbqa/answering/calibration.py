@@ -68,7 +68,7 @@ def _fitted(
 ) -> tuple[float, ...]:
     def held(weights: Array) -> tuple[float, Array]:
         (value, gradient), moved = loss(weights), weights - prior
-        return value + strength * moved @ moved / 2, gradient + strength * moved
+        return value + strength * float(moved @ moved) / 2, gradient + strength * moved
 
     # What a program leaves out never speaks for it, whatever a few rare cases suggest.
     bounds = [(None, 0 if name.endswith(" left") else None) for name in names]
