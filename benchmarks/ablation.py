@@ -22,8 +22,8 @@ from metakbqa.answering.answerer import Answerer
 from metakbqa.config import Settings
 from metakbqa.kb.arrays import Array
 from metakbqa.model.programmer import Programmer, load_programmer, new_programmer
-from metakbqa.process import one_thread, rare_collections
 from metakbqa.retrieval.pool import Pool
+from metakbqa.system.process import one_thread, rare_collections
 from metakbqa.training.loop import Stage, Trainer
 from metakbqa.training.updates import Updates
 from metakbqa.training.views import Questions

@@ -21,8 +21,8 @@ from benchmarks.workbench import timed
 from metakbqa.commonsense import Accuracy, Chooser, Item, load, read_items
 from metakbqa.commonsense.chooser import best
 from metakbqa.commonsense.methods import METHODS
+from metakbqa.data.english import FUNCTION_WORDS
 from metakbqa.kb.arrays import Array
-from metakbqa.linking.english import FUNCTION_WORDS
 
 SAMPLE = 500
 SETS = {

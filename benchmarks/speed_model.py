@@ -14,7 +14,7 @@ from metakbqa import config
 from metakbqa.data.question import write_questions
 from metakbqa.data.splits import Splits
 from metakbqa.kb.arrays import Array
-from metakbqa.process import one_thread, rare_collections
+from metakbqa.system.process import one_thread, rare_collections
 
 
 def adaptation(bench: Workbench, sample: int = 96) -> Figures:
@@ -63,7 +63,7 @@ def meta_training(bench: Workbench, steps: int = 5, size: int = 128) -> Figures:
 
     from benchmarks import plain
     from metakbqa.answering.answerer import Answerer
-    from metakbqa.folder import WEIGHTS
+    from metakbqa.answering.folder import WEIGHTS
     from metakbqa.model.programmer import load_programmer
     from metakbqa.training.updates import Updates
     from metakbqa.training.views import Questions

@@ -20,7 +20,7 @@ import pyarrow as pa
 
 from benchmarks.speed_tables import ROWS, shop
 from benchmarks.workbench import Figures, command
-from metakbqa.programs import Interpreter
+from metakbqa.answering.interpreter import Interpreter
 
 Rows = Sequence[Sequence[Any]]
 _CUSTOMERS = "JOIN customers c ON c.id = o.customer_id"

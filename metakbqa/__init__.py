@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from metakbqa.answering.answer import Answer
     from metakbqa.answering.evaluation import Report
+    from metakbqa.answering.interpreter import Interpreter
     from metakbqa.answering.run import Run, load
     from metakbqa.data.generator import generate
     from metakbqa.data.question import Question
     from metakbqa.kb.errors import InputError
     from metakbqa.kb.opening import import_kb, open_kb
     from metakbqa.kb.options import ImportOptions
-    from metakbqa.programs import Interpreter
     from metakbqa.training.pipeline import train
+    from metakbqa.training.starting import start
     from metakbqa.training.upgrade import upgrade
 
 # In a checkout, kb/, envs/ and configs/ lie beside this folder. The wheel has them inside it.
@@ -34,6 +35,7 @@ __all__ = [
     "import_kb",
     "load",
     "open_kb",
+    "start",
     "train",
     "upgrade",
 ]
@@ -41,7 +43,7 @@ _HOMES = {
     "Answer": "metakbqa.answering.answer",
     "ImportOptions": "metakbqa.kb.options",
     "InputError": "metakbqa.kb.errors",
-    "Interpreter": "metakbqa.programs",
+    "Interpreter": "metakbqa.answering.interpreter",
     "Question": "metakbqa.data.question",
     "Report": "metakbqa.answering.evaluation",
     "Run": "metakbqa.answering.run",
@@ -49,6 +51,7 @@ _HOMES = {
     "import_kb": "metakbqa.kb.opening",
     "load": "metakbqa.answering.run",
     "open_kb": "metakbqa.kb.opening",
+    "start": "metakbqa.training.starting",
     "train": "metakbqa.training.pipeline",
     "upgrade": "metakbqa.training.upgrade",
 }

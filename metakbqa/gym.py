@@ -2,13 +2,13 @@
 
 import gymnasium
 
-from metakbqa.data.audit import audit
 from metakbqa.data.generator import generate
 from metakbqa.data.splits import Data, Splits, need_answers
 from metakbqa.envs.environment import ProgramEnv, ProgramVectorEnv
 from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.problem import Problem
 from metakbqa.kb.opening import Source, open_kb
+from metakbqa.linking.audit import audit
 from metakbqa.linking.linker import Linker
 
 ENV_ID = "metakbqa/Program-v0"

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from metakbqa import display
-from metakbqa.answering import declining
+from metakbqa.answering import declining, display
 from metakbqa.answering.answerer import Attempt
-from metakbqa.display import printable
+from metakbqa.answering.display import printable
 from metakbqa.envs.language.definitions import Program, Role
 from metakbqa.envs.language.evidence import supporting_triples
 from metakbqa.envs.language.executor import trace

@@ -12,6 +12,7 @@ import torch
 from metakbqa.algorithms.meta import LEARNED, Support, adapt
 from metakbqa.answering.confidence import Calibration, Reading, certainty, read
 from metakbqa.config import Settings
+from metakbqa.data.english import lemma
 from metakbqa.data.question import Question
 from metakbqa.envs.grammar import Grammar
 from metakbqa.envs.language.executor import execute
@@ -20,14 +21,13 @@ from metakbqa.envs.language.results import Result
 from metakbqa.envs.language.tables import ExecutionError
 from metakbqa.envs.problem import Problem
 from metakbqa.kb.arrays import Array
-from metakbqa.linking.english import lemma
 from metakbqa.linking.linker import Linker
 from metakbqa.model.decoding import Hypothesis, beam_search
 from metakbqa.model.encoder import mixed_precision
 from metakbqa.model.features import Describer
 from metakbqa.model.programmer import Programmer
 from metakbqa.model.reader import Memory
-from metakbqa.process import one_thread, rare_collections
+from metakbqa.system.process import one_thread, rare_collections
 
 if TYPE_CHECKING:
     from metakbqa.retrieval.pool import Pool

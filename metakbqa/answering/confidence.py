@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
+from metakbqa.data.english import FUNCTION_WORDS
 from metakbqa.envs.language.definitions import Action, Program, Role
 from metakbqa.envs.language.executor import trace
 from metakbqa.envs.language.graph import Graph
@@ -17,7 +18,6 @@ from metakbqa.envs.problem import Problem
 from metakbqa.kb.arrays import Array
 from metakbqa.kb.store import Store
 from metakbqa.kb.values import Kind
-from metakbqa.linking.english import FUNCTION_WORDS
 from metakbqa.model.decoding import Hypothesis
 
 READING_SIGNS = (

@@ -4,9 +4,9 @@ import numpy as np
 
 from metakbqa.answering.answerer import Attempt
 from metakbqa.answering.confidence import Reading
-from metakbqa.display import NO_VALUES
+from metakbqa.answering.display import NO_VALUES
+from metakbqa.data.english import FUNCTION_WORDS
 from metakbqa.envs.language.values import UnreadableError
-from metakbqa.linking.english import FUNCTION_WORDS
 from metakbqa.linking.sentence import Sentence
 
 MAX_NAMED = 3

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from metakbqa import runtime
 from metakbqa.answering.answer import Answer
 from metakbqa.answering.answerer import Attempt
+from metakbqa.answering.display import printable
 from metakbqa.data.question import Question, Wording
-from metakbqa.display import printable
 from metakbqa.envs.language.syntax import Syntax
 from metakbqa.envs.rewards import reward
 from metakbqa.kb.arrays import Array
 from metakbqa.linking.linker import Linker
+from metakbqa.system import runtime
 
 GENERATED = "These questions were generated from the KB, so the scores say little about people's."
 SURE = 0.9

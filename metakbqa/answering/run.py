@@ -9,28 +9,29 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from metakbqa import config, runtime
+from metakbqa import config
 from metakbqa.answering import declining, evaluation
 from metakbqa.answering.answer import Answer
 from metakbqa.answering.answerer import Answerer
+from metakbqa.answering.display import NO_VALUES, json_line
 from metakbqa.answering.evaluation import Report
+from metakbqa.answering.folder import CONFIG, WEIGHTS, RunFolder
 from metakbqa.answering.teaching import Outcome, Teacher, with_answer
-from metakbqa.data.audit import audit, report
 from metakbqa.data.question import Question
 from metakbqa.data.records import from_mapping
 from metakbqa.data.splits import Data, Splits, need_answers
-from metakbqa.display import NO_VALUES, json_line
 from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.language.syntax import Syntax
-from metakbqa.folder import CONFIG, WEIGHTS, RunFolder
 from metakbqa.kb.atomic import atomic_file
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.opening import BUILT_IN, Source, open_kb
+from metakbqa.linking.audit import audit, report
 from metakbqa.model.programmer import BASE, load_programmer
-from metakbqa.outputs import check_output, holds_records
-from metakbqa.process import one_thread, rare_collections
-from metakbqa.progress import track
 from metakbqa.retrieval.lessons import Lesson, LessonFile, locked_lessons, read_lessons
+from metakbqa.system import runtime
+from metakbqa.system.outputs import check_output, holds_records
+from metakbqa.system.process import one_thread, rare_collections
+from metakbqa.system.progress import track
 
 if TYPE_CHECKING:
     from metakbqa.retrieval.pool import Pool
@@ -178,7 +179,7 @@ class Run:
     @property
     def _taught(self) -> "Pool":
         if self.pool is None:
-            raise InputError("lessons are kept in a run: make one with `metakbqa train --kb KB --out RUN`")
+            raise InputError("lessons are kept in a run: `metakbqa.start(kb, out)` or `pool add` makes one")
         return self.pool
 
     def describe(self, lesson: Lesson) -> str:

@@ -7,16 +7,16 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from metakbqa import config as configuration
+from metakbqa.answering.display import printable
 from metakbqa.commonsense.items import Data, Item, need_labels, read_items
 from metakbqa.commonsense.learners import NAMES
 from metakbqa.commonsense.methods import METHODS
 from metakbqa.commonsense.models import Models
 from metakbqa.commonsense.scored import Path, Scored
 from metakbqa.commonsense.settings import Settings
-from metakbqa.display import printable
 from metakbqa.kb.errors import InputError, suggestion
-from metakbqa.outputs import check_output
-from metakbqa.progress import track
+from metakbqa.system.outputs import check_output
+from metakbqa.system.progress import track
 
 SHOWN = 3  # of an option's paths and sentences
 

@@ -4,10 +4,10 @@ import shlex
 from argparse import Namespace
 
 from metakbqa import commonsense
+from metakbqa.answering.display import json_line
 from metakbqa.commonsense.items import label_file
 from metakbqa.config import assignments, flatten, read_recipe
-from metakbqa.display import json_line
-from metakbqa.outputs import check_output, holds_records
+from metakbqa.system.outputs import check_output, holds_records
 from metakbqa.terminal.commands import show, write_records
 
 

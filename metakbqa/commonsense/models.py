@@ -11,7 +11,7 @@ from metakbqa.commonsense.language_model import LanguageModel
 from metakbqa.commonsense.settings import Settings
 from metakbqa.kb.arrays import Array
 from metakbqa.kb.errors import InputError
-from metakbqa.runtime import choose_device
+from metakbqa.system.runtime import choose_device
 
 
 @contextmanager

@@ -10,8 +10,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from metakbqa.answering.display import printable
 from metakbqa.commonsense.scored import Path
-from metakbqa.display import printable
 from metakbqa.kb.atomic import atomic_file
 from metakbqa.kb.errors import InputError
 

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from metakbqa import config as configuration
+from metakbqa.answering.folder import CONFIG, RunFolder
 from metakbqa.commonsense.chooser import Accuracy, Chooser
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.sources import Knowledge
@@ -15,9 +16,8 @@ from metakbqa.commonsense.learners import NAMES
 from metakbqa.commonsense.learning.learner import Learner, learner_class, state_of
 from metakbqa.commonsense.scored import Scored
 from metakbqa.commonsense.settings import Settings
-from metakbqa.folder import CONFIG, RunFolder
 from metakbqa.kb.errors import InputError
-from metakbqa.runtime import choose_device
+from metakbqa.system.runtime import choose_device
 from metakbqa.training import checkpoints
 
 KIND = "commonsense run"

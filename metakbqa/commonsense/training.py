@@ -15,6 +15,7 @@ import msgspec
 import torch
 
 from metakbqa import config as configuration
+from metakbqa.answering.folder import CONFIG, RunFolder, lock, new_path
 from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.items import Data, Item, need_labels, read_items, split_files
 from metakbqa.commonsense.knowledge.sources import import_source
@@ -25,10 +26,9 @@ from metakbqa.commonsense.learning.loop import run_stages
 from metakbqa.commonsense.methods import METHODS
 from metakbqa.commonsense.run import KIND, Run, finished, knowledge_in, load, new_learner
 from metakbqa.commonsense.settings import Settings
-from metakbqa.folder import CONFIG, RunFolder, lock, new_path
 from metakbqa.kb.arrays import ArrayFolder, write_arrays
 from metakbqa.kb.errors import InputError, suggestion
-from metakbqa.runtime import choose_device
+from metakbqa.system.runtime import choose_device
 from metakbqa.training import checkpoints
 from metakbqa.training.monitor import Monitor
 

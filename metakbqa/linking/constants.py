@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from metakbqa.data import english
 from metakbqa.envs.problem import Candidate
 from metakbqa.kb.arrays import Array
 from metakbqa.kb.store import Store
 from metakbqa.kb.values import ONE_DAY, YEAR, Kind, read_date
-from metakbqa.linking import english
 from metakbqa.linking.sentence import Sentence
 
 Found = tuple[int, int, float | str]  # characters, and their value

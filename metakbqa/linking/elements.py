@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from metakbqa.data.english import FUNCTION_WORDS, lemma
 from metakbqa.envs.language.graph import Graph
 from metakbqa.kb.arrays import Array, offsets_of
 from metakbqa.kb.store import ANY
 from metakbqa.kb.text import default_label, fold, in_words, search_key
 from metakbqa.kb.vocabulary import Vocabulary
-from metakbqa.linking.english import FUNCTION_WORDS, lemma
 
 Embed = Callable[[Sequence[str]], Array]  # texts -> unit vectors
 MAX_NAMES = 4  # of one element

@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from metakbqa.data.english import FUNCTION_WORDS, lemma
 from metakbqa.envs.language.shapes import Entities
 from metakbqa.envs.problem import MAX_ENTITIES, Candidate
 from metakbqa.kb.arrays import Array, distinct
@@ -15,7 +16,6 @@ from metakbqa.kb.store import MEMO
 from metakbqa.kb.text import search_key
 from metakbqa.kb.values import Kind
 from metakbqa.linking.elements import Elements
-from metakbqa.linking.english import FUNCTION_WORDS, lemma
 from metakbqa.linking.sentence import Sentence
 
 MAX_NAMESAKES, MAX_SORTS = 1_000, 5  # nodes with one name, and the candidates that they make

@@ -16,11 +16,11 @@ from typing import NamedTuple
 import numpy as np
 
 from metakbqa import config
+from metakbqa.data.english import code
 from metakbqa.data.question import Question
 from metakbqa.envs.problem import Problem
 from metakbqa.kb.arrays import Array, ArrayFolder, offsets_of, run_starts, spans
 from metakbqa.kb.store import Store
-from metakbqa.linking.english import code
 from metakbqa.retrieval import noise
 from metakbqa.retrieval.kernel import nearest
 from metakbqa.retrieval.vectors import WordVectors

@@ -9,9 +9,9 @@ import torch
 from metakbqa.algorithms.meta import Support
 from metakbqa.algorithms.reinforce import memory_loss
 from metakbqa.algorithms.search import search, widths_up_to
+from metakbqa.data.english import lemma
 from metakbqa.envs.grammar import Grammar, including
 from metakbqa.kb.arrays import Array
-from metakbqa.linking.english import lemma
 from metakbqa.model.features import Describer
 from metakbqa.model.programmer import Programmer
 from metakbqa.model.reader import Memory

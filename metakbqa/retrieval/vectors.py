@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from metakbqa.data.english import code
 from metakbqa.kb.arrays import Array, ArrayFolder, write_arrays
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import file_entry
 from metakbqa.kb.text import fold
 from metakbqa.kb.values import read_number
-from metakbqa.linking.english import code
 from metakbqa.retrieval import noise
 
 KIND, VERSION = "table of word vectors", 1
@@ -50,10 +50,14 @@ def _unit(matrix: Array) -> Array:
     return np.asarray(matrix / np.linalg.norm(matrix, axis=1, keepdims=True).clip(1e-9), np.float32)
 
 
+def no_vectors() -> WordVectors:
+    return WordVectors([], np.zeros((0, SIZE), np.float32))
+
+
 def _centred(vectors: Mapping[str, Array]) -> WordVectors:
     """Vectors from little text are nearly collinear until their mean is taken away."""
     if len(vectors) < 3:
-        return WordVectors([], np.zeros((0, SIZE), np.float32))
+        return no_vectors()
     matrix = np.array(list(vectors.values()), np.float32)
     padded = np.pad(matrix - matrix.mean(0), [(0, 0), (0, max(0, SIZE - matrix.shape[1]))])
     return WordVectors(list(vectors), _unit(padded))

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from metakbqa import __version__
 from metakbqa.kb.errors import InputError
-from metakbqa.process import rare_collections
+from metakbqa.system.process import rare_collections
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--kb": {
@@ -240,7 +240,8 @@ def build_parser() -> argparse.ArgumentParser:
     pool = commands.add_parser("pool", help="teach a run without retraining").add_subparsers(
         required=True, metavar="COMMAND"
     )
-    command(pool, "add", "add answered questions to a run's pool", "run", "--kb", needs=["--data"])
+    summary = "add answered questions to a run's pool; with --kb, a new RUN starts from the base model"
+    command(pool, "add", summary, "run", "--kb", needs=["--data"])
     command(pool, "list", "list a run's lessons", "run", "--kb", "--json")
     command(pool, "remove", "take lessons back", "run", "--kb").add_argument(
         "ids", nargs="+", type=int, metavar="ID", help="as `pool list` shows them"
@@ -260,7 +261,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        from metakbqa.display import printable
+        from metakbqa.answering.display import printable
 
         prefix = f"{record.levelname.lower()}: " * (record.levelno >= logging.WARNING)
         print(prefix + printable(record.getMessage()), file=sys.stderr)

@@ -9,8 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from metakbqa import display
-from metakbqa.display import json_line, printable
+from metakbqa.answering import display
+from metakbqa.answering.display import json_line, printable
+from metakbqa.answering.interpreter import Interpreter
 from metakbqa.envs.language.results import Result
 from metakbqa.envs.language.sparql import to_sparql
 from metakbqa.kb.atomic import atomic_file
@@ -20,8 +21,7 @@ from metakbqa.kb.files import file_entry, is_taken
 from metakbqa.kb.opening import BUILT_IN, import_kb, open_kb
 from metakbqa.kb.options import ImportOptions
 from metakbqa.kb.store import Store
-from metakbqa.outputs import check_output, holds_records
-from metakbqa.programs import Interpreter
+from metakbqa.system.outputs import check_output, holds_records
 
 if TYPE_CHECKING:
     from metakbqa.answering.run import Run
@@ -215,7 +215,13 @@ def kb_info(arguments: Namespace) -> None:
 
 
 def pool_add(arguments: Namespace) -> None:
-    loaded = _load(arguments)
+    from metakbqa.training.starting import start
+
+    if is_taken(arguments.run) or arguments.kb is None:
+        loaded = _load(arguments)
+    else:
+        loaded = start(arguments.kb, arguments.run)
+        log.info("started %s from the base model", loaded.path)
     outcomes = loaded.learn(arguments.data)
     for outcome in outcomes:
         place = outcome.question.where or repr(outcome.question.question)
@@ -260,7 +266,7 @@ def generate(arguments: Namespace) -> None:
 
 
 def download(arguments: Namespace) -> None:
-    from metakbqa.download import HOST, download_cqa
+    from metakbqa.data.download import HOST, download_cqa
 
     kb, data = download_cqa(arguments.out, arguments.host or HOST)
     show(shlex.join(["metakbqa", "train", "--config", "cqa", "--kb", str(kb), "--data", str(data)]))

@@ -13,7 +13,8 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory
 
-from metakbqa.display import printable
+from metakbqa.answering.display import printable
+from metakbqa.answering.interpreter import Interpreter
 from metakbqa.envs.language.actions import ACTIONS
 from metakbqa.envs.language.actions.groups import COMPARISONS
 from metakbqa.envs.language.definitions import ENTITY, Role
@@ -21,7 +22,6 @@ from metakbqa.envs.language.lexing import ParseError, quote
 from metakbqa.envs.language.syntax import Syntax
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.text import search_key
-from metakbqa.programs import Interpreter
 from metakbqa.terminal.session import Session
 
 if TYPE_CHECKING:

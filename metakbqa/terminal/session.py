@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from metakbqa import display
+from metakbqa.answering import display
+from metakbqa.answering.interpreter import Interpreter
 from metakbqa.envs.language.actions import ACTIONS
 from metakbqa.envs.language.actions.groups import COMPARISONS
 from metakbqa.envs.language.definitions import Action, Program
@@ -17,7 +18,6 @@ from metakbqa.envs.language.tables import Stack
 from metakbqa.envs.summary import SHOWN, listed
 from metakbqa.kb.errors import InputError, suggestion
 from metakbqa.kb.text import search_key
-from metakbqa.programs import Interpreter
 
 if TYPE_CHECKING:
     from metakbqa.answering.run import Run

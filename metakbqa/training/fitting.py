@@ -10,26 +10,26 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from metakbqa import runtime
 from metakbqa.answering import evaluation
 from metakbqa.answering.answerer import Answerer
 from metakbqa.answering.calibration import Judged, fit_calibration
+from metakbqa.answering.folder import WEIGHTS, RunFolder
 from metakbqa.config import Settings
-from metakbqa.data.audit import audit, report
 from metakbqa.data.question import Question
 from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.language.syntax import Syntax
 from metakbqa.envs.problem import Problem
 from metakbqa.envs.rewards import is_right
-from metakbqa.folder import WEIGHTS, RunFolder
 from metakbqa.kb.atomic import write_atomically
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.store import Store
+from metakbqa.linking.audit import audit, report
 from metakbqa.model.programmer import Programmer, load_programmer, new_programmer
-from metakbqa.progress import track
 from metakbqa.retrieval.pool import BUFFER, GIVEN, Pool, read_buffer, write_pool
 from metakbqa.retrieval.retriever import Profiles, profile
 from metakbqa.retrieval.vectors import WordVectors, read_vectors, train_vectors
+from metakbqa.system import runtime
+from metakbqa.system.progress import track
 from metakbqa.training.loop import Stage, Trainer, Update
 from metakbqa.training.monitor import Monitor
 from metakbqa.training.unanswerable import without_something

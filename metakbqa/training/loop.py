@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Muon
 
-from metakbqa import runtime
-from metakbqa.progress import track
+from metakbqa.system import runtime
+from metakbqa.system.progress import track
 from metakbqa.training import checkpoints
 
 CHECKPOINT_SECONDS = 30

@@ -11,8 +11,8 @@ import msgspec
 import torch
 from torch.utils.tensorboard.writer import SummaryWriter
 
+from metakbqa.answering.display import printable
 from metakbqa.config import flatten
-from metakbqa.display import printable
 
 WINDOW = 20  # steps averaged into each point of a curve
 

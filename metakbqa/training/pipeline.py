@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -13,22 +12,22 @@ from typing import Any, NamedTuple
 import msgspec
 
 from metakbqa import config as configuration
-from metakbqa import runtime
+from metakbqa.answering.folder import RunFolder, lock, new_path, places, signature_of
 from metakbqa.answering.run import PathLike, Run, load
 from metakbqa.config import Settings
-from metakbqa.data.audit import audit, report
 from metakbqa.data.generator import generate, write_splits
 from metakbqa.data.question import Question, write_questions
 from metakbqa.data.splits import Data, Splits, cut_valid, even_order, need_answers
-from metakbqa.folder import RunFolder, lock, new_path, places, signature_of
 from metakbqa.kb.errors import InputError
 from metakbqa.kb.files import file_entry
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.kb.opening import BUILT_IN, Source, open_kb
-from metakbqa.kb.store import Store
-from metakbqa.process import one_thread, rare_collections
+from metakbqa.linking.audit import audit, report
 from metakbqa.retrieval.lessons import locked_lessons
+from metakbqa.system import runtime
+from metakbqa.system.process import one_thread, rare_collections
 from metakbqa.training.fitting import AUDITED, Chosen, fit
+from metakbqa.training.starting import has_home
 
 log = logging.getLogger("metakbqa")
 
@@ -176,9 +175,7 @@ def train_run(
             }
             folder = RunFolder.create(path, chosen, facts | located)
         stack.callback(lock(folder.path).release)
-        if kept.kb or not isinstance(
-            kb, str | os.PathLike | Store | None
-        ):  # what is in memory has no other home
+        if kept.kb or not has_home(kb):
             shutil.copytree(store.path, folder / "kb", dirs_exist_ok=True)
             folder.update(kb=["kb"])
         if generated:

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from metakbqa import runtime
 from metakbqa.algorithms.meta import Support, adapt, reptile_changes
 from metakbqa.algorithms.reinforce import declining_loss, memory_loss, reinforce_loss, rollouts
 from metakbqa.answering.answerer import Answerer
@@ -18,6 +17,7 @@ from metakbqa.model.reader import Memory
 from metakbqa.model.tasks import Task
 from metakbqa.retrieval.pool import Pool, shares_of
 from metakbqa.retrieval.retriever import Retriever, profile
+from metakbqa.system import runtime
 from metakbqa.training.loop import Update
 from metakbqa.training.views import Views
 

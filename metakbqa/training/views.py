@@ -16,7 +16,7 @@ from metakbqa.envs.problem import Problem
 from metakbqa.kb.arrays import Array
 from metakbqa.model.programmer import Programmer
 from metakbqa.model.tasks import Task, tasks_of, trajectories
-from metakbqa.progress import track
+from metakbqa.system.progress import track
 from metakbqa.training.unanswerable import suspects, without_something
 
 FIRST_SEARCHED = 2_000  # questions. Each round takes eight times as many, and searches these again.

@@ -12,13 +12,13 @@ from pathlib import Path
 import msgspec
 import torch
 
-from metakbqa import runtime
 from metakbqa.config import Model, Settings
 from metakbqa.envs.language.graph import Graph
 from metakbqa.kb.opening import open_kb
 from metakbqa.model.programmer import BASE, new_programmer
-from metakbqa.process import rare_collections
-from metakbqa.progress import track
+from metakbqa.system import runtime
+from metakbqa.system.process import rare_collections
+from metakbqa.system.progress import track
 from metakbqa.training.loop import Stage, Trainer, Update
 from metakbqa.training.monitor import Monitor
 from scripts.base import calibration, corpus, learning, world

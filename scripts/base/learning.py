@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import torch
 
-from metakbqa import runtime
 from metakbqa.algorithms.reinforce import declining_loss
 from metakbqa.model.encoder import mixed_precision
 from metakbqa.model.programmer import READ_TOGETHER, Programmer, log_likelihoods
+from metakbqa.system import runtime
 from metakbqa.training.loop import Update
 from scripts.base.corpus import Example
 

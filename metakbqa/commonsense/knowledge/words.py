@@ -6,8 +6,8 @@ from itertools import groupby
 
 from simplemma import lemmatize
 
+from metakbqa.data.english import FUNCTION_WORDS
 from metakbqa.kb.text import WORD, fold
-from metakbqa.linking.english import FUNCTION_WORDS
 
 LONGEST = 6  # words of a phrase
 _DETERMINERS = frozenset("a an the s my your his her its our their".split())

@@ -14,7 +14,7 @@ from metakbqa.commonsense.cache import cached, digest, everything_on
 from metakbqa.commonsense.models import loading
 from metakbqa.kb.arrays import Array
 from metakbqa.kb.errors import InputError
-from metakbqa.progress import track
+from metakbqa.system.progress import track
 
 BATCH_TOKENS = 2048
 PADDING = 64  # tokens that cost about as much as one more pass does

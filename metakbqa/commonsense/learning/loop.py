@@ -12,7 +12,7 @@ from torch import Tensor
 from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.learning.learner import Learner, Stage, state_of
-from metakbqa.progress import track
+from metakbqa.system.progress import track
 from metakbqa.training import checkpoints
 from metakbqa.training.monitor import Monitor
 

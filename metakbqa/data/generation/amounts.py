@@ -6,12 +6,12 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from metakbqa.data.english import number_word
 from metakbqa.data.generation import lexicon
 from metakbqa.data.generation.names import COMPLEMENT, NOUN, is_plural
 from metakbqa.data.generation.phrasing import Phrasing
 from metakbqa.data.generation.sampling import NoLuck, need
 from metakbqa.kb.values import Kind, is_missing, read_number
-from metakbqa.linking.english import number_word
 
 BOUNDS = {
     ">": ("more than", "more than", "over", "over", "above", "greater than"),

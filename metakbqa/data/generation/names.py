@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from metakbqa.data import english
 from metakbqa.data.generation.lexicon import PARTICIPLES, PAST
 from metakbqa.kb.text import in_words
-from metakbqa.linking import english
 
 NOUN, VERB, COMPLEMENT = "noun", "verb", "complement"
 PREPOSITIONS = frozenset(

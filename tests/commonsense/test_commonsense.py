@@ -195,7 +195,7 @@ def test_a_bad_item_is_named(write, record, message):
 
 
 def test_every_setting_is_documented_and_every_recipe_is_valid():
-    pages = "".join(page.read_text() for page in (Path(__file__).parent.parent / "docs").glob("commonsense*"))
+    pages = "".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("commonsense*"))
     assert [key for key in config.flatten(msgspec.to_builtins(Settings())) if f"`{key}`" not in pages] == []
     for recipe in ("seqa", "ktl", "ams", "k-adapter", "kagnet", "hetero", "mhgrn"):
         assert config.resolve(Settings(), recipe, None) != Settings()

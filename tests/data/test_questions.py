@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 import metakbqa
 from metakbqa import InputError, Question, config
 from metakbqa.data import cqa
-from metakbqa.data.audit import audit
 from metakbqa.data.splits import Splits, cut_valid, even_order
 from metakbqa.envs.problem import MAX_ENTITIES
 from metakbqa.kb.labels import LabelIndex
+from metakbqa.linking.audit import audit
 from metakbqa.retrieval.vectors import read_vectors
 
 ALIGNED = {

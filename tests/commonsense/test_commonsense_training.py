@@ -22,7 +22,7 @@ from metakbqa.commonsense.learners import NAMES, mhgrn  # noqa: E402
 from metakbqa.commonsense.learning import loop  # noqa: E402
 from metakbqa.commonsense.learning.backbone import load_pretrained  # noqa: E402
 
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parents[1] / "stored"
 GRAPH_METHODS = ["kagnet", "hetero", "mhgrn"]
 HOMES = {
     "ocean": "fish whale crab shark squid seal",

@@ -8,7 +8,7 @@ import pytest
 
 import metakbqa
 from metakbqa import Question
-from metakbqa.linking.english import constants, lemma, plural
+from metakbqa.data.english import constants, lemma, plural
 
 
 def test_a_report_on_generated_questions_says_so(run):

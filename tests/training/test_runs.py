@@ -22,14 +22,14 @@ import metakbqa
 from metakbqa import InputError, Question
 from metakbqa.data.question import write_questions
 from metakbqa.kb import arrays
-from metakbqa.process import rare_collections
+from metakbqa.system.process import rare_collections
 from metakbqa.training import loop
 from metakbqa.training.monitor import as_code
 
 SETTINGS = TINY | {"data.generated": 48}
 TORCHRUN = "-m torch.distributed.run --nproc-per-node=2 --rdzv-backend=c10d".split()
 TORCHRUN += ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parents[1] / "stored"
 
 
 @pytest.fixture(scope="module")
