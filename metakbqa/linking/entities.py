@@ -71,8 +71,8 @@ class EntityFinder:
             (" ".join([*head, form]), 0.9) for form in (lemma(last), last.removesuffix("s"), f"{last}s")
         ]
         guesses += [(key.replace(" ", ""), 0.9), *((found, 0.9 - 0.1 * distance) for found, distance in near)]
-        if len(key) >= 3:
-            longer = [found for found, _ in islice(self._index.starting(key + " "), 50)]
+        if len(key) >= 3 or (key.isdigit() and self._kb.size < SMALL):  # as in "rooms 12 and 14"
+            longer = [found for found, _ in islice(self._index.starting(key + " "), 50 * (len(key) >= 3))]
             wholes = [
                 whole
                 for whole in dict.fromkeys([*self._index.ending(key)[:50], *longer])
