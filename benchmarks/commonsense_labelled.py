@@ -17,7 +17,7 @@ import torch
 
 from benchmarks.commonsense import paired
 from benchmarks.workbench import timed
-from metakbqa.commonsense import Item, Run, read_items, train
+from metakbqa.commonsense import Item, TrainedChooser, read_items, train
 from metakbqa.commonsense.learning.reasoning import GraphLearner
 
 FEW = {"data.train_share": 0.08}
@@ -52,7 +52,7 @@ def splits(name: str, questions: Path) -> tuple[list[Item], list[Item] | None, l
 
 
 @torch.no_grad()
-def removals(run: Run, items: Sequence[Item]) -> dict[str, float]:
+def removals(run: TrainedChooser, items: Sequence[Item]) -> dict[str, float]:
     """How far the chosen option's probability falls without its best path, and without a random one."""
     learner, random, falls = run.learner, Random(0), []
     assert isinstance(learner, GraphLearner)

@@ -22,9 +22,7 @@ from metakbqa.kb.relational.frames import Frame
 from metakbqa.kb.relational.mapping import write_tables
 from metakbqa.kb.relational.schema import settled
 from metakbqa.kb.roles import add_graph
-from metakbqa.kb.sources import DELIMITED, GRAPH_NAME, WORKBOOKS, choose, mixed
-
-__all__ = ["DELIMITED", "GRAPH_NAME", "build_from_frames", "build_store", "documents"]
+from metakbqa.kb.sources import DELIMITED, WORKBOOKS, choose, mixed
 
 
 def documents(files: Sequence[Entry]) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from metakbqa.kb.errors import InputError, some
 from metakbqa.kb.files import CORRECTIONS, SQLITE, Entry, is_litter
-from metakbqa.kb.readers.delimited import Reading, reading_of
+from metakbqa.kb.readers.delimited import Content, reading_of
 from metakbqa.kb.readers.rdf import FORMATS
 from metakbqa.kb.tables import has_header
 
@@ -17,7 +17,7 @@ TABLES = (*DELIMITED, *SQLITE, *WORKBOOKS, ".parquet")
 GRAPH_NAME = re.compile("kb|triples|graph|facts")  # tells a graph from the other .txt and .json files
 
 
-class Chosen(NamedTuple):
+class SourceFiles(NamedTuple):
     graphs: list[Entry]
     tables: list[Entry]
 
@@ -49,33 +49,33 @@ def _readable(source: Path, found: list[Entry], declared: Collection[Entry]) -> 
     return kept
 
 
-def _delimited(entry: Entry, declared: Collection[Entry]) -> Reading | None:
+def _delimited(entry: Entry, declared: Collection[Entry]) -> Content | None:
     if entry.suffix not in DELIMITED:
         return None
-    return Reading.TABLE if entry in declared else reading_of(entry)
+    return Content.TABLE if entry in declared else reading_of(entry)
 
 
 def choose(
     sources: Mapping[Path, list[Entry]], as_tables: bool, named: Collection[str], notes: list[str]
-) -> Chosen:
+) -> SourceFiles:
     """`named` are the corrected tables. Text that could be either is read as the files beside it are."""
-    found, readings, lone = list[Entry](), dict[Entry, Reading | None](), list[Entry]()
+    found, readings, lone = list[Entry](), dict[Entry, Content | None](), list[Entry]()
     for source, listed in sources.items():
         found += (listed := [entry for entry in listed if not _is_companion(entry)])
         lone += listed if len(listed) == 1 else ()
         texts = [entry for entry in listed if entry.suffix in DELIMITED]
         declared = [e for e in texts if e.stem in named or (as_tables and (e in lone or e.suffix != ".txt"))]
         readings |= {entry: _delimited(entry, declared) for entry in _readable(source, listed, declared)}
-    graphs = [e for e, read in readings.items() if read is Reading.TRIPLES or e.suffix in FORMATS]
+    graphs = [e for e, read in readings.items() if read is Content.TRIPLES or e.suffix in FORMATS]
     # A spreadsheet or database in a graph's folder may be what the graph was made from.
-    tables = [e for e, read in readings.items() if read is Reading.TABLE]
+    tables = [e for e, read in readings.items() if read is Content.TABLE]
     tables += [e for e in lone if e.suffix in TABLES and e.suffix not in DELIMITED]
     if graphs and tables and not as_tables:
         raise mixed(graphs[0].where, tables[0].where)
     if tables or as_tables or not (graphs or any(readings.values())):
-        chosen = Chosen([], [entry for entry in readings if entry.suffix in TABLES])
+        chosen = SourceFiles([], [entry for entry in readings if entry.suffix in TABLES])
     else:
-        chosen = Chosen([entry for entry in readings if entry.suffix in (*FORMATS, *DELIMITED)], [])
+        chosen = SourceFiles([entry for entry in readings if entry.suffix in (*FORMATS, *DELIMITED)], [])
     if readings and not any(chosen):
         raise InputError(f"{graphs[0].where} holds a graph, and no tables")
     read = {*chosen.graphs, *chosen.tables}

@@ -1,4 +1,4 @@
-"""The project's own promises: which way imports run, and that the docs' examples work."""
+"""The project's own promises: its layout, and that the docs' examples work."""
 
 import ast
 import doctest
@@ -6,6 +6,7 @@ import re
 import runpy
 import shlex
 import shutil
+from collections import defaultdict
 from pathlib import Path
 
 import msgspec
@@ -16,32 +17,86 @@ from metakbqa.envs.language.actions import ACTIONS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SOURCES = [
+    file.relative_to(ROOT)
+    for top in ("kb", "envs", "metakbqa")
+    for file in sorted((ROOT / top).rglob("*.py"))
+]
+# Each imports only from the layers before its own.
+LAYERS = [
+    *"kb envs config system data linking model algorithms retrieval answering training".split(),
+    "web commonsense gym",
+    "terminal",
+    "__init__ __main__",
+]
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
+def nodes(kinds):
+    """Each source file with each of its syntax nodes of these kinds."""
+    trees = ((file, ast.parse((ROOT / file).read_text())) for file in SOURCES)
+    return [(file, node) for file, tree in trees for node in ast.walk(tree) if isinstance(node, kinds)]
+
+
+@pytest.fixture(scope="module")
+def imports():
+    """Each file with each name that it imports, in a function or for types too."""
+    return [
+        (file, f"{'.' * node.level}{node.module}.{alias.name}" if hasattr(node, "level") else alias.name)
+        for file, node in nodes(ast.Import | ast.ImportFrom)
+        for alias in node.names
+    ]
+
+
+def part_of(file):
+    return Path(file.parts[file.parts[0] == "metakbqa"]).stem
+
+
+def test_imports_run_one_way_between_all_folders(imports):
+    """A name from the top, such as `metakbqa.train`, or a relative import would hide its folder."""
+    ranks = {part: rank for rank, layer in enumerate(LAYERS) for part in layer.split()}
+    assert set(map(part_of, SOURCES)) <= set(ranks)
+    ours = [(file, name) for file, name in imports if name.startswith(("metakbqa", "."))]
+    assert len(ours) > len(SOURCES)
+    against = [
+        f"{file} imports {name}"
+        for file, name in ours
+        if (target := name.removeprefix("metakbqa.").split(".")[0]) not in (part_of(file), "__version__")
+        and ranks.get(target, len(LAYERS)) >= ranks[part_of(file)]
+    ]
+    assert against == []
+
+
 @pytest.mark.parametrize(
-    ("package", "ours", "forbidden"),
+    ("library", "users"),
     [
-        ("kb", {"kb"}, {"torch", "gymnasium"}),
-        ("envs", {"kb", "envs"}, {"torch"}),
-        ("metakbqa", None, set()),
+        *((name, "") for name in ("pickle", "benchmarks", "scripts", "kb", "envs")),
+        *((name, "commonsense") for name in ("transformers", "sentence_transformers", "torch_geometric")),
+        ("gymnasium", "envs gym"),
     ],
 )
-def test_imports_run_one_way(package, ours, forbidden):
-    imported = set()
-    for file in (ROOT / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_text())):
-            if isinstance(node, ast.Import):
-                imported |= {alias.name for alias in node.names}
-            elif isinstance(node, ast.ImportFrom):
-                imported |= {f"{node.module}.{alias.name}" for alias in node.names}
-    tops = {name.split(".")[0] for name in imported}
-    assert "numpy" in tops
-    assert not tops & {"benchmarks", "pickle", "kb", "envs", *forbidden}
-    assert not ours or {name.split(".")[1] for name in imported if name.startswith("metakbqa.")} == ours
+def test_a_library_stays_in_its_folders(imports, library, users):
+    assert {part_of(file) for file, name in imports if name.split(".")[0] == library} == set(users.split())
+
+
+def test_the_store_and_the_language_need_no_torch(imports):
+    users = {part_of(file) for file, name in imports if name.split(".")[0] == "torch"}
+    assert "model" in users and users.isdisjoint({"kb", "envs"})
+
+
+def test_the_top_holds_only_the_public_names_and_the_settings():
+    top = {file.stem for file in (ROOT / "metakbqa").glob("*.py")}
+    assert top == {"__init__", "__main__", "config", "gym"}
+
+
+def test_no_two_classes_share_a_name():
+    homes = defaultdict(list)
+    for file, node in nodes(ast.ClassDef):
+        homes[node.name].append(str(file))
+    assert {name: files for name, files in homes.items() if len(files) > 1} == {}
 
 
 @pytest.fixture

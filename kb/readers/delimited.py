@@ -30,7 +30,7 @@ _TRIPLE_WORDS = {"subject", "relation", "predicate", "object"}
 _COLUMN_WORDS = {"id", "name", "title", "date", "code"}
 
 
-class Reading(Enum):
+class Content(Enum):
     TRIPLES = auto()
     TABLE = auto()
     EITHER = auto()  # a table among tables, and else triples, or a message that names the doubt
@@ -92,29 +92,29 @@ def _tells_header(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
     )
 
 
-def reading_of(entry: Entry) -> Reading:
+def reading_of(entry: Entry) -> Content:
     separator, sample = separator_of(entry)
     first, *below = sample[header_place(sample) :] or [(0, list[str]())]
     header = first[1]
     if len(sample) == 1 and len(header) == 3:  # a lone triple, or a table without rows
-        return Reading.TABLE if header[0].lower() in _COLUMN_WORDS else Reading.EITHER
+        return Content.TABLE if header[0].lower() in _COLUMN_WORDS else Content.EITHER
     with suppress(InputError):
         file = open_triples(entry)
         if file.header_line:
-            return Reading.TRIPLES
+            return Content.TRIPLES
         split = [cells for _, cells in islice(rows(entry, file.separator), JUDGED_ROWS)]
         whole = [(cells[0], cells[1], cells[2]) for cells in split if len(cells) == 3 and all(cells)]
         fits = len(header) <= 3 if file.separator == separator else len(split[0]) == 3
         if whole and fits and 2 * len(whole) >= len(split):
             doubt = _doubt(whole)
             if not has_names(header, below) or recurring(header, below):
-                return Reading.EITHER if doubt else Reading.TRIPLES
+                return Content.EITHER if doubt else Content.TRIPLES
             is_headed = list(whole[0]) == header and whole[1:] and _tells_header(whole[0], whole[1:])
             if not (is_headed and (doubt or len(whole) < len(split))):
-                return Reading.EITHER
+                return Content.EITHER
     # Such a header was most likely meant for triples, and their reader says what it lacks.
     is_near = len(header) <= 3 and len(_TRIPLE_WORDS & {cell.casefold() for cell in header}) > 1
-    return Reading.EITHER if is_near or (not below and len(header) < 2) else Reading.TABLE
+    return Content.EITHER if is_near or (not below and len(header) < 2) else Content.TABLE
 
 
 def read_triples(table: DelimitedFile) -> Iterator[Triple]:

@@ -19,8 +19,8 @@ from metakbqa.kb.relational.cells import Coded, through
 from metakbqa.kb.relational.frames import Frame, unused
 from metakbqa.kb.relational.joins import equal_codes
 from metakbqa.kb.relational.naming import label_of, reference_label
-from metakbqa.kb.relational.numbering import Numbering, number
-from metakbqa.kb.relational.rows import Rows, linked_rows
+from metakbqa.kb.relational.numbering import NodeNumbering, number
+from metakbqa.kb.relational.rows import TableRows, linked_rows
 from metakbqa.kb.store import KIND, VERSION
 from metakbqa.kb.values import Kind
 from metakbqa.kb.writer import (
@@ -47,7 +47,7 @@ class _Link:
     rows: Pairs
 
 
-def _describe(frame: Frame, rows: Rows) -> tuple[TableInfo, list[tuple[str, _Link]]]:
+def _describe(frame: Frame, rows: TableRows) -> tuple[TableInfo, list[tuple[str, _Link]]]:
     order, name = list(frame.columns), frame.name
     keys, links, taken = [], [], set(order)
     for reference in sorted(frame.references, key=lambda reference: order.index(reference.columns[0])):
@@ -71,7 +71,7 @@ def _describe(frame: Frame, rows: Rows) -> tuple[TableInfo, list[tuple[str, _Lin
     ), links
 
 
-def _row_labels(table: TableInfo, rows: Rows) -> tuple[Any, Array]:
+def _row_labels(table: TableInfo, rows: TableRows) -> tuple[Any, Array]:
     """The labels, and a mask of the rows that have one."""
     parts = [rows.columns[name].by_row().fill_null("") for name in table.label]
     labels = pc.utf8_trim_whitespace(joined(parts, " "))
@@ -80,7 +80,10 @@ def _row_labels(table: TableInfo, rows: Rows) -> tuple[Any, Array]:
 
 
 def _write_names(
-    out: ArrayWriter, nodes: Numbering, schema: Mapping[str, str], tables: Sequence[tuple[TableInfo, Rows]]
+    out: ArrayWriter,
+    nodes: NodeNumbering,
+    schema: Mapping[str, str],
+    tables: Sequence[tuple[TableInfo, TableRows]],
 ) -> None:
     """Unnamed rows and numbers, of which there may be millions, stay out of the label index."""
     parts = [(strings(list(schema.values())), np.array([nodes.schema[name] for name in schema], np.int32))]
@@ -98,7 +101,7 @@ def _write_names(
 
 def _write_relations(
     out: ArrayWriter,
-    nodes: Numbering,
+    nodes: NodeNumbering,
     columns: Mapping[str, tuple[str, Coded]],
     links: Mapping[str, list[_Link]],
     values: ValueTable,

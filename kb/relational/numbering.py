@@ -19,7 +19,7 @@ from metakbqa.kb.values import literal_id
 
 
 @dataclass(frozen=True)
-class Numbering:
+class NodeNumbering:
     """Each array gives nodes: of a column's distinct values, or of a table's rows."""
 
     ids: Any
@@ -42,7 +42,7 @@ def _block(texts: Any, first: int) -> tuple[Any, Array]:
     return texts.take(order[fresh]), nodes
 
 
-def number(columns: Mapping[str, Coded], keys: Mapping[str, Any], schema: Iterable[str]) -> Numbering:
+def number(columns: Mapping[str, Coded], keys: Mapping[str, Any], schema: Iterable[str]) -> NodeNumbering:
     """`columns` are those that hold values, and `keys` end the ids of each table's rows."""
     ids, words, size = [], [], 0
     values = {name: np.empty(len(column.texts), np.int32) for name, column in columns.items()}
@@ -66,4 +66,4 @@ def number(columns: Mapping[str, Coded], keys: Mapping[str, Any], schema: Iterab
             named[prefix] = size
             ids.append(strings([prefix]))
         size += len(ids[-1])
-    return Numbering(pa.concat_arrays(ids), literals, values, rows, named, words)
+    return NodeNumbering(pa.concat_arrays(ids), literals, values, rows, named, words)

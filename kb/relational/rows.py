@@ -17,7 +17,7 @@ from metakbqa.kb.writer import Pairs
 
 
 @dataclass(frozen=True)
-class Rows:
+class TableRows:
     """A table's rows and then its stubs. `keys` end their ids, and `links` pair them with referenced rows."""
 
     keys: Any
@@ -46,7 +46,7 @@ def _dangling(columns: list[Coded], linked: Array) -> list[Coded]:
     return parts
 
 
-def _with_stubs(rows: Rows, values: Mapping[str, Coded]) -> Rows:
+def _with_stubs(rows: TableRows, values: Mapping[str, Coded]) -> TableRows:
     keys = joined([column.by_row() for column in values.values()], ",")
     whole = pa.concat_arrays([rows.keys, keys])
     if len(pc.unique(whole)) < len(whole):  # the table's ids come from other values, such as row numbers
@@ -58,11 +58,11 @@ def _with_stubs(rows: Rows, values: Mapping[str, Coded]) -> Rows:
         else replace(column, codes=np.pad(column.codes, (0, len(keys)), constant_values=-1))
         for name, column in rows.columns.items()
     }
-    return Rows(whole, columns, rows.links)
+    return TableRows(whole, columns, rows.links)
 
 
-def linked_rows(frames: Mapping[str, Frame], notes: list[str]) -> dict[str, Rows]:
-    tables = {name: Rows(_keys(frame), frame.columns, {}) for name, frame in frames.items()}
+def linked_rows(frames: Mapping[str, Frame], notes: list[str]) -> dict[str, TableRows]:
+    tables = {name: TableRows(_keys(frame), frame.columns, {}) for name, frame in frames.items()}
     pending = [(name, reference) for name, frame in frames.items() for reference in frame.references]
     for name, reference in pending:
         columns, target = [tables[name].columns[c] for c in reference.columns], tables[reference.table]

@@ -13,7 +13,7 @@ from metakbqa.commonsense.learners import NAMES
 from metakbqa.commonsense.methods import METHODS
 from metakbqa.commonsense.models import Models
 from metakbqa.commonsense.scored import Path, Scored
-from metakbqa.commonsense.settings import Settings
+from metakbqa.commonsense.settings import CommonsenseSettings
 from metakbqa.kb.errors import InputError, suggestion
 from metakbqa.system.outputs import check_output
 from metakbqa.system.progress import track
@@ -117,7 +117,10 @@ class Chooser:
             raise InputError(f"{method} must be trained: `commonsense train --method {method}`, then --run")
         if method not in METHODS:
             raise InputError(f"unknown method {method!r}{suggestion(method, [*METHODS, *NAMES])}")
-        self.method, self.models = method, Models(configuration.resolve(Settings(), config, settings))
+        self.method, self.models = (
+            method,
+            Models(configuration.resolve(CommonsenseSettings(), config, settings)),
+        )
 
     def score(self, items: Sequence[Item]) -> list[Scored]:
         return METHODS[self.method](self.models, items)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from metakbqa.commonsense.language_model import LanguageModel
-from metakbqa.commonsense.settings import Settings
+from metakbqa.commonsense.settings import CommonsenseSettings
 from metakbqa.kb.arrays import Array
 from metakbqa.kb.errors import InputError
 from metakbqa.system.runtime import choose_device
@@ -27,7 +27,7 @@ def loading(name: str) -> Iterator[None]:
 
 
 class Models:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: CommonsenseSettings) -> None:
         self.settings, self._device = settings, choose_device(settings.device)
 
     @cached_property

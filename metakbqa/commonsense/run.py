@@ -15,7 +15,7 @@ from metakbqa.commonsense.knowledge.sources import Knowledge
 from metakbqa.commonsense.learners import NAMES
 from metakbqa.commonsense.learning.learner import Learner, learner_class, state_of
 from metakbqa.commonsense.scored import Scored
-from metakbqa.commonsense.settings import Settings
+from metakbqa.commonsense.settings import CommonsenseSettings
 from metakbqa.kb.errors import InputError
 from metakbqa.system.runtime import choose_device
 from metakbqa.training import checkpoints
@@ -28,7 +28,7 @@ def knowledge_in(folder: Path, sources: int) -> Knowledge:
     return Knowledge([folder / "knowledge" / str(at) for at in range(sources)])
 
 
-def new_learner(method: str, settings: Settings, knowledge: Knowledge, folder: Path) -> Learner:
+def new_learner(method: str, settings: CommonsenseSettings, knowledge: Knowledge, folder: Path) -> Learner:
     """Untrained, on the pretrained backbone that the folder keeps."""
     with torch.random.fork_rng([]):
         torch.manual_seed(settings.seed)
@@ -45,7 +45,7 @@ def finished(path: str | os.PathLike[str]) -> RunFolder:
     return folder
 
 
-class Run(Chooser):
+class TrainedChooser(Chooser):
     """`report` is its accuracy on the valid split, if it had one."""
 
     batch = 64
@@ -68,13 +68,13 @@ class Run(Chooser):
         return self.learner.score(items)
 
 
-def load(path: str | os.PathLike[str], settings: Mapping[str, Any] | None = None) -> Run:
+def load(path: str | os.PathLike[str], settings: Mapping[str, Any] | None = None) -> TrainedChooser:
     """Opens a finished run. It holds its backbone and its knowledge, and needs nothing else."""
     folder = finished(path)
-    stored = configuration.resolve(Settings(), folder / CONFIG, {"device": "auto"})
+    stored = configuration.resolve(CommonsenseSettings(), folder / CONFIG, {"device": "auto"})
     chosen = configuration.override(stored, settings or {})
     if fixed := [key for key in configuration.flatten(settings or {}) if key not in FREE]:
         raise InputError(f"{fixed[0]} was fixed by training: a run takes only {', '.join(FREE)}")
     learner = new_learner(folder["method"], chosen, knowledge_in(folder.path, folder["sources"]), folder.path)
     checkpoints.restore(folder / "weights", state_of(learner))
-    return Run(folder, learner)
+    return TrainedChooser(folder, learner)

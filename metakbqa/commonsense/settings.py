@@ -14,11 +14,11 @@ class Voters(Struct, frozen=True):
     temperature: Annotated[float, Meta(ge=0.002)] = 0.3  # of a voter's cosine with an option
 
 
-class Data(Struct, frozen=True):
+class DataSettings(Struct, frozen=True):
     train_share: Share = 1.0  # of the train split
 
 
-class Train(Struct, frozen=True):
+class FineTuning(Struct, frozen=True):
     """Fine-tuning on labelled questions."""
 
     epochs: Rate = 2.0
@@ -28,7 +28,7 @@ class Train(Struct, frozen=True):
     joint: bool = False  # encode a question with each option, and not apart from them
 
 
-class Pretrain(Struct, frozen=True):
+class Pretraining(Struct, frozen=True):
     """Learning from the knowledge alone."""
 
     examples: Count = 8_000
@@ -42,7 +42,7 @@ class Ktl(Struct, frozen=True):
     contexts: Literal["best", "mean"] = "best"  # how they give one score
 
 
-class Adapter(Struct, frozen=True):
+class AdapterSettings(Struct, frozen=True):
     hidden: Annotated[int, Meta(ge=4, multiple_of=4)] = 64
 
 
@@ -58,16 +58,16 @@ class Reasoning(Struct, frozen=True):
     shuffled: bool = False  # the control: every fact gets another's tail
 
 
-class Settings(Struct, frozen=True):
+class CommonsenseSettings(Struct, frozen=True):
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     device: Device = "auto"
     language_model: str = "HuggingFaceTB/SmolLM2-135M"  # a hub name or a folder, as are the next two
     encoder: str = "sentence-transformers/all-mpnet-base-v2"
     backbone: str = "sentence-transformers/all-MiniLM-L6-v2"  # of the trained methods
     voters: Voters = Voters()
-    data: Data = Data()
-    train: Train = Train()
-    pretrain: Pretrain = Pretrain()
+    data: DataSettings = DataSettings()
+    train: FineTuning = FineTuning()
+    pretrain: Pretraining = Pretraining()
     ktl: Ktl = Ktl()
-    adapter: Adapter = Adapter()
+    adapter: AdapterSettings = AdapterSettings()
     graph: Reasoning = Reasoning()

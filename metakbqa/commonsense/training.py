@@ -24,8 +24,8 @@ from metakbqa.commonsense.learning.backbone import Backbone, load_pretrained
 from metakbqa.commonsense.learning.learner import Learner, learner_class, state_of
 from metakbqa.commonsense.learning.loop import run_stages
 from metakbqa.commonsense.methods import METHODS
-from metakbqa.commonsense.run import KIND, Run, finished, knowledge_in, load, new_learner
-from metakbqa.commonsense.settings import Settings
+from metakbqa.commonsense.run import KIND, TrainedChooser, finished, knowledge_in, load, new_learner
+from metakbqa.commonsense.settings import CommonsenseSettings
 from metakbqa.kb.arrays import ArrayFolder, write_arrays
 from metakbqa.kb.errors import InputError, suggestion
 from metakbqa.system.runtime import choose_device
@@ -37,7 +37,7 @@ MAX_VALID = 1_000
 log = logging.getLogger("metakbqa")
 
 
-class Questions(NamedTuple):
+class ItemSplits(NamedTuple):
     train: list[Item]
     valid: list[Item]
 
@@ -46,25 +46,27 @@ class Questions(NamedTuple):
         return digest([[item.content for item in split] for split in self])
 
 
-def _questions(method: str, data: Data | None, valid: Data | None, settings: Settings) -> Questions:
+def _questions(
+    method: str, data: Data | None, valid: Data | None, settings: CommonsenseSettings
+) -> ItemSplits:
     """The valid split is cut alike for every seed, and the share of train is drawn by the seed."""
     reads_labels = learner_class(method).reads_labels
     if data is None:
         if reads_labels:
             raise InputError(f"{method} learns from labelled questions: pass --data")
-        return Questions([], [])
+        return ItemSplits([], [])
     data, beside = split_files(data)
     train = read_items(data)
     if not reads_labels:
         log.info("%s reads no labels, only the words; `--method text --from RUN` fine-tunes its run", method)
-        return Questions([replace(item, label=None) for item in train], [])
+        return ItemSplits([replace(item, label=None) for item in train], [])
     size = max(1, round(settings.data.train_share * len(need_labels(train))))
     if (valid := beside if valid is None else valid) is not None:
         cut = need_labels(read_items(valid))
     else:
         train = Random(0).sample(train, len(train))
         cut = [train.pop() for _ in range(min(len(train) // 10, MAX_VALID))]
-    return Questions(Random(settings.seed).sample(train, size) if size < len(train) else train, cut)
+    return ItemSplits(Random(settings.seed).sample(train, size) if size < len(train) else train, cut)
 
 
 def _import_knowledge(paths: Sequence[PathLike], folder: Path) -> str:
@@ -77,8 +79,8 @@ def _create(
     path: Path,
     method: str,
     knowledge: Sequence[PathLike],
-    questions: Questions,
-    settings: Settings,
+    questions: ItemSplits,
+    settings: CommonsenseSettings,
     start: RunFolder | None,
 ) -> RunFolder:
     """Every input is read and checked first, and the run keeps them all, so that it resumes alone."""
@@ -117,7 +119,7 @@ def _create(
         return RunFolder.create(path, settings, facts, KIND, scratch)
 
 
-def _fit(folder: RunFolder, learner: Learner, questions: Questions) -> Run:
+def _fit(folder: RunFolder, learner: Learner, questions: ItemSplits) -> TrainedChooser:
     inherited = folder["inherited"]
     if inherited is not None:
         checkpoints.restore(folder / "start", state_of(learner, [learner.backbone]))
@@ -131,7 +133,7 @@ def _fit(folder: RunFolder, learner: Learner, questions: Questions) -> Run:
     with torch.no_grad():
         learner.settle(questions.valid)
     checkpoints.save(folder / "weights", state_of(learner), sum(stage.steps for stage in left))
-    run = Run(folder, learner)
+    run = TrainedChooser(folder, learner)
     report = run.evaluate(questions.valid) if questions.valid else None
     with closing(Monitor(folder / "tensorboard", 0)) as monitor:
         monitor.finish(learner.settings, {"result/valid_accuracy": report.accuracy} if report else {})
@@ -144,7 +146,7 @@ def _check_unchanged(
     folder: RunFolder,
     method: str | None,
     knowledge: Sequence[PathLike],
-    questions: Questions | None,
+    questions: ItemSplits | None,
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         given = {
@@ -171,7 +173,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     resume: bool = False,
     overwrite: bool = False,
-) -> Run:
+) -> TrainedChooser:
     """Trains a method, and returns the run saved at `out`.
 
     `start` is a finished run: training goes on from its backbone, and takes over every stage that it shares.
@@ -181,7 +183,7 @@ def train(
     knowledge = [knowledge] if isinstance(knowledge, str | os.PathLike) else list(knowledge)
     with torch.random.fork_rng([]):
         if folder := RunFolder.resumable(path, KIND) if resume else None:
-            chosen = folder.resumed(Settings(), config, settings)
+            chosen = folder.resumed(CommonsenseSettings(), config, settings)
             again = None if data is None else _questions(folder["method"], data, valid, chosen)
             _check_unchanged(folder, method, knowledge, again)
             if folder["finished"]:
@@ -193,9 +195,9 @@ def train(
             if method is None or method not in NAMES:
                 raise InputError(f"--method is one of {', '.join(NAMES)}{suggestion(method or '', NAMES)}")
             earlier = finished(start) if start else None
-            defaults = configuration.override(Settings(), learner_class(method).defaults)
+            defaults = configuration.override(CommonsenseSettings(), learner_class(method).defaults)
             if earlier:
-                backbone = configuration.resolve(Settings(), earlier / CONFIG, None).backbone
+                backbone = configuration.resolve(CommonsenseSettings(), earlier / CONFIG, None).backbone
                 defaults = configuration.override(defaults, {"backbone": backbone})
             chosen = configuration.resolve(defaults, config, settings)
             if earlier and chosen.backbone != defaults.backbone:
@@ -211,7 +213,7 @@ def train(
             learner = new_learner(
                 folder["method"], chosen, knowledge_in(folder.path, folder["sources"]), folder.path
             )
-            run = _fit(folder, learner, msgspec.convert(splits, Questions))
+            run = _fit(folder, learner, msgspec.convert(splits, ItemSplits))
             if folder.path == folder.home:
                 return run
             folder.move_home()

@@ -1,4 +1,8 @@
-"""Fetches the official CQA knowledge base and the CSQA dialogs."""
+"""Fetches the official CQA knowledge base and the CSQA dialogs.
+
+pooch, the usual library for this, starts a broken transfer from its first byte again. These files are too
+large for that, so only the retries are a library's.
+"""
 
 import hashlib
 import logging

@@ -14,7 +14,7 @@ from metakbqa.data.generation.clauses import Worded
 from metakbqa.data.generation.cqa_shapes import Shapes
 from metakbqa.data.generation.figures import Figures
 from metakbqa.data.generation.forms import Legality, taught
-from metakbqa.data.generation.groups import Groups
+from metakbqa.data.generation.groups import Groupings
 from metakbqa.data.generation.phrasing import Phrasing
 from metakbqa.data.generation.requests import Requests
 from metakbqa.data.generation.sampling import NoLuck, Sampler, need
@@ -46,7 +46,7 @@ class _Kind(NamedTuple):
 
 
 def _kinds(ask: Requests) -> list[_Kind]:
-    shapes, figures, groups = Shapes(ask), Figures(ask), Groups(ask)
+    shapes, figures, groups = Shapes(ask), Figures(ask), Groupings(ask)
     return [
         _Kind(cqa.SIMPLE, 12, shapes.simple),
         _Kind(cqa.LOGICAL, 6, shapes.logical),

@@ -30,7 +30,8 @@ _READERS = {
     ".tsv": records.read_csv,
     ".txt": records.read_text,
 }
-_NOT_QUESTIONS = re.compile(r"(kb|readme|licen[cs]e|notice|credits)\b")
+NOTES = re.compile(r"(readme|licen[cs]e|notice|credits)\b")  # files that come with a data set
+_NOT_QUESTIONS = re.compile(rf"kb\b|{NOTES.pattern}")
 
 
 def _natural(entry: Entry) -> list[str]:

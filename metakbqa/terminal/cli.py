@@ -268,9 +268,9 @@ class _Messages(logging.Handler):
 
 
 def _handler(name: str) -> Callable[[argparse.Namespace], int | None]:
-    """The optional extra brings its own commands, and is imported for those alone."""
+    """The optional extra is imported for its own commands alone."""
     extra = name.startswith("commonsense_")
-    module = import_module("metakbqa.commonsense.commands" if extra else "metakbqa.terminal.commands")
+    module = import_module("metakbqa.terminal.commonsense" if extra else "metakbqa.terminal.commands")
     return getattr(module, name.removeprefix("commonsense_"))  # type: ignore[no-any-return]
 
 

@@ -19,7 +19,7 @@ pytest.importorskip("sentence_transformers")
 from benchmarks.commonsense_speed import one_pass_each  # noqa: E402
 from metakbqa import InputError, config  # noqa: E402
 from metakbqa.commonsense import Accuracy, Chooser, Item, language_model, methods, read_items  # noqa: E402
-from metakbqa.commonsense.settings import Settings, Voters  # noqa: E402
+from metakbqa.commonsense.settings import CommonsenseSettings, Voters  # noqa: E402
 from metakbqa.commonsense.statements import rewrite  # noqa: E402
 
 TOE = Item(
@@ -196,9 +196,11 @@ def test_a_bad_item_is_named(write, record, message):
 
 def test_every_setting_is_documented_and_every_recipe_is_valid():
     pages = "".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("commonsense*"))
-    assert [key for key in config.flatten(msgspec.to_builtins(Settings())) if f"`{key}`" not in pages] == []
+    assert [
+        key for key in config.flatten(msgspec.to_builtins(CommonsenseSettings())) if f"`{key}`" not in pages
+    ] == []
     for recipe in ("seqa", "ktl", "ams", "k-adapter", "kagnet", "hetero", "mhgrn"):
-        assert config.resolve(Settings(), recipe, None) != Settings()
+        assert config.resolve(CommonsenseSettings(), recipe, None) != CommonsenseSettings()
 
 
 def test_the_interval():

@@ -17,7 +17,7 @@ from metakbqa import InputError
 from metakbqa.commonsense import Item
 from metakbqa.commonsense.knowledge import cloze, paths, sources, triples
 from metakbqa.commonsense.knowledge.corpus import Corpus
-from metakbqa.commonsense.knowledge.graph import Graph
+from metakbqa.commonsense.knowledge.graph import KnowledgeGraph
 from metakbqa.commonsense.settings import Reasoning
 
 FISH = {("gold fish", "AtLocation", "pond"), ("pond", "HasA", "water")}
@@ -131,7 +131,7 @@ def test_bad_knowledge_is_named(read, monkeypatch, name, content, message):
 def test_grounding_finds_lemmas_and_phrases_and_keeps_namesakes_apart():
     labels = ["reading books", "read a book", "mouse", "the", "Paris", "Paris"]
     rows = np.array([[0, 0, 2], [1, 0, 3], [4, 0, 5]])
-    concepts = Graph(labels, {4: ["Paris"], 5: ["Paris", "Lutetia"]}, ["r"], rows).concepts
+    concepts = KnowledgeGraph(labels, {4: ["Paris"], 5: ["Paris", "Lutetia"]}, ["r"], rows).concepts
     assert concepts.ground("The mice have read my book.").tolist() == [0, 2]
     assert concepts.degree[0] == 2
     assert (concepts.ground("paris").tolist(), concepts.ground("Lutetia").tolist()) == ([4, 5], [5])
@@ -148,7 +148,7 @@ NODES = st.integers(0, 6)
     st.integers(1, 8),
 )
 def test_paths_equal_those_of_networkx(rows, starts, ends, hops, hub):
-    concepts = Graph([f"n{at}" for at in range(7)], {}, ["r", "s"], np.array(rows)).concepts
+    concepts = KnowledgeGraph([f"n{at}" for at in range(7)], {}, ["r", "s"], np.array(rows)).concepts
     starts, ends = (np.array(sorted(nodes), np.int64) for nodes in (starts, ends))
     found = paths.all_paths(concepts, starts, ends, hops, hub).tolist()
     assert sorted(tuple(edge for edge in path if edge >= 0) for path in found) == sorted(

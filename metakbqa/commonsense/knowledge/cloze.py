@@ -9,7 +9,7 @@ from numpy.random import Generator
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.graph import Concepts
 from metakbqa.commonsense.knowledge.sources import MAX_CHARACTERS, Knowledge
-from metakbqa.commonsense.knowledge.triples import Sampler, triples_by_kind
+from metakbqa.commonsense.knowledge.triples import TripleSampler, triples_by_kind
 from metakbqa.commonsense.knowledge.words import lemma_spans, lemmas
 from metakbqa.kb.errors import InputError
 
@@ -47,7 +47,7 @@ def aligned(concepts: Concepts, sentences: Sequence[str], random: Generator) -> 
 
 def posed(knowledge: Knowledge, count: int, random: Generator) -> Iterator[Item]:
     """From KTL's triples, with the answers of other triples of the same kind as distractors."""
-    sampler = Sampler(kinds := triples_by_kind(knowledge, random))
+    sampler = TripleSampler(kinds := triples_by_kind(knowledge, random))
     for _ in range(count if kinds else 0):
         triples = sampler.run(DISTRACTORS + 1, 0, random)
         context, question = triples[0][:2]

@@ -7,7 +7,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.facts import ATOMIC
-from metakbqa.commonsense.knowledge.graph import Graph
+from metakbqa.commonsense.knowledge.graph import KnowledgeGraph
 from metakbqa.commonsense.knowledge.sources import MAX_CHARACTERS
 from metakbqa.commonsense.knowledge.words import content, lemmas
 from metakbqa.kb.arrays import Array, distinct, spans
@@ -19,7 +19,7 @@ def terms(text: str) -> list[str]:
     return content(lemmas(text))
 
 
-def statements(graph: Graph) -> list[str]:
+def statements(graph: KnowledgeGraph) -> list[str]:
     """The facts in words, less those about events, which hold for one occasion only."""
     facts = map(graph.fact, range(len(graph.triples)))
     worded = (fact.statement() for fact in facts if fact.relation not in ATOMIC)

@@ -11,7 +11,7 @@ from metakbqa.kb.arrays import Array, distinct, offsets_of, spans
 from metakbqa.kb.store import Store
 
 
-class Graph:
+class KnowledgeGraph:
     """`triples` is [facts, 3]: a head and a tail that index `labels`, with a relation between them.
 
     `names` has every spelling of each node that is more than its label, such as an IRI or a named id.
@@ -23,7 +23,7 @@ class Graph:
         self.labels, self.names, self.relations, self.triples = labels, names, relations, triples
 
     @staticmethod
-    def of(stores: Sequence[Store]) -> "Graph":
+    def of(stores: Sequence[Store]) -> "KnowledgeGraph":
         nodes: dict[str, int] = {}
         relations: dict[str, int] = {}
         names: dict[int, list[str]] = {}
@@ -40,17 +40,17 @@ class Graph:
                 relation = relations.setdefault(name, len(relations))
                 parts.append(np.stack(np.broadcast_arrays(number[heads], relation, number[tails]), 1))
         labels = [names[at][0] if at in names else node_id for at, node_id in enumerate(nodes)]
-        return Graph(labels, names, list(relations), np.concatenate(parts))
+        return KnowledgeGraph(labels, names, list(relations), np.concatenate(parts))
 
     def fact(self, row: int) -> Fact:
         head, relation, tail = self.triples[row].tolist()
         return Fact(self.labels[head], self.relations[relation], self.labels[tail])
 
-    def shuffled(self, seed: int) -> "Graph":
+    def shuffled(self, seed: int) -> "KnowledgeGraph":
         """A control: every node keeps its number of edges, and every fact gets another's tail."""
         triples = self.triples.copy()
         triples[:, 2] = np.random.default_rng(seed).permutation(triples[:, 2])
-        return Graph(self.labels, self.names, self.relations, triples)
+        return KnowledgeGraph(self.labels, self.names, self.relations, triples)
 
     @cached_property
     def concepts(self) -> "Concepts":
@@ -64,7 +64,7 @@ class Concepts:
     A concept is numbered as its first node is.
     """
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: KnowledgeGraph) -> None:
         self.graph, size = graph, len(graph.labels)
         keys = list(map(lemmas, graph.labels))
         first: dict[Phrase, int] = {}

@@ -1,7 +1,6 @@
 """Each `--knowledge` path becomes a source in the run: a KB store, and sentences and stories."""
 
 import logging
-import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -9,7 +8,8 @@ from pathlib import Path
 
 from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.knowledge import readers
-from metakbqa.commonsense.knowledge.graph import Graph
+from metakbqa.commonsense.knowledge.graph import KnowledgeGraph
+from metakbqa.data.splits import NOTES
 from metakbqa.kb.arrays import ArrayFolder, write_arrays
 from metakbqa.kb.errors import InputError, some
 from metakbqa.kb.files import Entry, entries
@@ -21,7 +21,6 @@ from metakbqa.kb.store import Store
 KIND, VERSION = "knowledge source", 1
 MAX_FACTS, MAX_SENTENCES = 10_000_000, 2_000_000  # of one source; each is held in memory
 MAX_CHARACTERS = 400  # a longer sentence or fact is never given to the backbone
-_NOTES = re.compile(r"(readme|licen[cs]e|notice|credits)\b")
 log = logging.getLogger("metakbqa")
 
 
@@ -33,9 +32,10 @@ def _read(path: Path, found: list[Entry], store: Path) -> tuple[list[str], list[
     """Writes the store if there are triples, and returns the sentences and the stories."""
     from metakbqa.kb.builder import Builder
     from metakbqa.kb.edges import Edges, Triple, grouped, merged
-    from metakbqa.kb.importer import DELIMITED, GRAPH_NAME, documents
+    from metakbqa.kb.importer import documents
     from metakbqa.kb.readers.rdf import FORMATS, RdfReader
     from metakbqa.kb.roles import add_graph
+    from metakbqa.kb.sources import DELIMITED, GRAPH_NAME
 
     sentences: list[str] = []
     stories: list[list[str]] = []
@@ -52,7 +52,7 @@ def _read(path: Path, found: list[Entry], store: Path) -> tuple[list[str], list[
             yield triple
 
     for entry in found:
-        is_note = _NOTES.match(entry.name) or (entry.suffix == ".json" and not GRAPH_NAME.match(entry.name))
+        is_note = NOTES.match(entry.name) or (entry.suffix == ".json" and not GRAPH_NAME.match(entry.name))
         if is_note and len(found) > 1:
             others.append(entry.parts[-1])
         elif entry.suffix in (".jsonl", ".ndjson"):
@@ -109,8 +109,8 @@ class Knowledge:
         return [Knowledge([folder]) for folder in self._folders]
 
     @cached_property
-    def graph(self) -> Graph:
-        return Graph.of(self.stores)
+    def graph(self) -> KnowledgeGraph:
+        return KnowledgeGraph.of(self.stores)
 
     @property
     def prose(self) -> list[str]:

@@ -65,7 +65,7 @@ def curriculum(kinds: list[list[Triple]], targets: Sequence[Item]) -> list[list[
     return [kind for kind in kept if kind]
 
 
-class Sampler:
+class TripleSampler:
     """Draws triples in runs, so that each has hard negatives beside it."""
 
     def __init__(self, kinds: Sequence[Sequence[Triple]]) -> None:

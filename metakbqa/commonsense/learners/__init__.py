@@ -1,4 +1,4 @@
-"""The methods of `commonsense train`. Each file is one, by its name, and defines the class `Method`."""
+"""The methods of `commonsense train`. Each file is one, by its name, and defines its `Learner`."""
 
 from pkgutil import iter_modules
 

@@ -8,7 +8,7 @@ from metakbqa.commonsense.learning.learner import Stage
 from metakbqa.commonsense.learning.pretraining import pretraining
 
 
-class Method(text.Method):
+class AmsLearner(text.TextLearner):
     needs = "graph"
 
     def stages(self, train: Sequence[Item], valid: Sequence[Item]) -> list[Stage]:

@@ -102,7 +102,7 @@ class Hetero(Reasoner):
         return Reasoned(scores, along), weights[facts:]
 
 
-class Method(GraphLearner):
+class HeteroLearner(GraphLearner):
     reasoner_class = Hetero
 
     def build(self, pretrained: Any) -> None:

@@ -41,7 +41,7 @@ class Adapter(nn.Module):
         return F.normalize(mean(states[-1], mask) + self.up(mean(own, mask)))
 
 
-class Method(text.Method):
+class KAdapterLearner(text.TextLearner):
     needs = "knowledge"
 
     def build(self, pretrained: Any) -> None:

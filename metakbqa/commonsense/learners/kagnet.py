@@ -46,5 +46,5 @@ class KagNet(Reasoner):
         return Reasoned(self.scaled(support) + self.out(pooled), within * between[path_pair])
 
 
-class Method(GraphLearner):
+class KagNetLearner(GraphLearner):
     reasoner_class = KagNet

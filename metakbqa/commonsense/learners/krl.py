@@ -31,7 +31,7 @@ class Producer(nn.Module):
         return produced, third + self.projection(third)
 
 
-class Method(TripleLearner):
+class KrlLearner(TripleLearner):
     siblings = 6  # or it learns no more than that an answer is on its context's topic
     defaults: ClassVar[dict[str, Any]] = {"pretrain": {"examples": 48_000, "batch": 64, "lr": 1e-4}}
 

@@ -96,5 +96,5 @@ class Mhgrn(Reasoner):
         return Reasoned(self.scaled(totals.log()), terms / totals[batch.path_option])
 
 
-class Method(GraphLearner):
+class MhgrnLearner(GraphLearner):
     reasoner_class = Mhgrn

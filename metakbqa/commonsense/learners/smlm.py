@@ -11,7 +11,7 @@ from metakbqa.commonsense.knowledge.triples import Triple
 from metakbqa.commonsense.learning.ktl import TripleLearner
 
 
-class Method(TripleLearner):
+class SmlmLearner(TripleLearner):
     architecture = "AutoModelForMaskedLM"
     defaults: ClassVar[dict[str, Any]] = {
         "backbone": "distilbert/distilbert-base-uncased",

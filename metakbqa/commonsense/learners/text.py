@@ -42,7 +42,7 @@ class Matcher(nn.Module):
         return SCALE * (q * o).sum(1) + self.out(F.gelu(self.hidden(mixed)))[:, 0]  # type: ignore[no-any-return]
 
 
-class Method(Learner):
+class TextLearner(Learner):
     needs: ClassVar[Literal["nothing", "knowledge", "graph"]] = "nothing"
 
     def build(self, pretrained: Any) -> None:

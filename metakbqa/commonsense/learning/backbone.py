@@ -18,7 +18,7 @@ from metakbqa.system.progress import track
 
 BATCH_TOKENS = 2048
 PADDING = 64  # tokens that cost about as much as one more pass does
-Reader = Callable[[Tensor, Tensor], Tensor]  # [texts, tokens] ids and their mask, to [texts, ...]
+Pooling = Callable[[Tensor, Tensor], Tensor]  # [texts, tokens] ids and their mask, to [texts, ...]
 
 
 def load_pretrained(name: str, architecture: str) -> tuple[Any, Any]:
@@ -102,7 +102,7 @@ class Backbone(nn.Module):
     def pooled(self, ids: Tensor, mask: Tensor) -> Tensor:
         return mean(self.model(input_ids=ids, attention_mask=mask).last_hidden_state, mask)
 
-    def forward(self, texts: Sequence[Sequence[str]], read: Reader | None = None) -> Tensor:
+    def forward(self, texts: Sequence[Sequence[str]], read: Pooling | None = None) -> Tensor:
         """A vector for each text, given as its parts. One that recurs is read once."""
         unique = sorted(set(map(tuple, texts)))
         order, vectors = [], []

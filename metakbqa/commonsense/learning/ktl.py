@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.corpus import Corpus, statements
-from metakbqa.commonsense.knowledge.triples import Sampler, Triple, curriculum, triples_by_kind
+from metakbqa.commonsense.knowledge.triples import Triple, TripleSampler, curriculum, triples_by_kind
 from metakbqa.commonsense.learning.learner import Learner, Stage
 from metakbqa.commonsense.scored import Scored
 from metakbqa.kb.arrays import Array
@@ -40,7 +40,7 @@ class TripleLearner(Learner):
         settings, seed = self.settings.pretrain, self.settings.seed
 
         @cache
-        def sampler() -> Sampler:
+        def sampler() -> TripleSampler:
             found = triples_by_kind(self.knowledge, np.random.default_rng(seed))
             if not found:
                 raise InputError(
@@ -48,7 +48,7 @@ class TripleLearner(Learner):
                 )
             if train and not (found := curriculum(found, train)):
                 raise InputError("no triple shares its words with the questions: leave out --data")
-            return Sampler(found)
+            return TripleSampler(found)
 
         def loss(step: int, random: Generator) -> Tensor:
             runs = (sampler().run(RUN, self.siblings, random) for _ in range(0, settings.batch, RUN))

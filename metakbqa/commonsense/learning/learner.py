@@ -16,7 +16,7 @@ from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.sources import Knowledge
 from metakbqa.commonsense.learning.backbone import Backbone, load_pretrained
 from metakbqa.commonsense.scored import Scored
-from metakbqa.commonsense.settings import Settings
+from metakbqa.commonsense.settings import CommonsenseSettings
 
 Logits = Callable[[Sequence[Item]], Tensor]  # [items, options]
 
@@ -39,7 +39,7 @@ class Learner(nn.Module):
     needs: ClassVar[Literal["nothing", "knowledge", "graph"]] = "knowledge"
     reads_labels: ClassVar[bool] = True
 
-    def __init__(self, settings: Settings, knowledge: Knowledge, pretrained: Path) -> None:
+    def __init__(self, settings: CommonsenseSettings, knowledge: Knowledge, pretrained: Path) -> None:
         super().__init__()
         self.settings, self.knowledge = settings, knowledge
         model, tokenizer = load_pretrained(str(pretrained), self.architecture)
@@ -76,7 +76,10 @@ def batch_of(size: int, batch: int, step: int, seed: int) -> list[int]:
 
 
 def learner_class(method: str) -> type[Learner]:
-    return import_module(f"{learners.__name__}.{method.replace('-', '_')}").Method  # type: ignore[no-any-return]
+    """The last one that the method's file defines, whatever its name."""
+    module = import_module(f"{learners.__name__}.{method.replace('-', '_')}")
+    own = [c for c in vars(module).values() if isinstance(c, type) and c.__module__ == module.__name__]
+    return [c for c in own if issubclass(c, Learner)][-1]
 
 
 def state_of(learner: Learner, modules: Sequence[nn.Module] = ()) -> dict[str, Tensor]:

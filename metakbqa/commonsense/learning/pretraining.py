@@ -16,7 +16,7 @@ from metakbqa.commonsense.learning.learner import Logits, Stage, batch_of
 
 
 def pretraining(
-    learner: text.Method, name: str, knowledge: Knowledge, logits: Logits, rates: dict[nn.Module, float]
+    learner: text.TextLearner, name: str, knowledge: Knowledge, logits: Logits, rates: dict[nn.Module, float]
 ) -> Stage:
     settings, seed = learner.settings.pretrain, learner.settings.seed
 

@@ -67,7 +67,7 @@ class Reasoner(nn.Module):
         return (5 * self.strength - 2).exp() * support
 
 
-class GraphLearner(text.Method):
+class GraphLearner(text.TextLearner):
     needs = "graph"
     reasoner_class: ClassVar[type[Reasoner]]
     balance: Tensor  # the weights of the text's and the graph's score

@@ -13,7 +13,7 @@ from metakbqa.envs.language.definitions import Action, Program
 from metakbqa.kb.store import ANY
 
 
-class Groups:
+class Groupings:
     def __init__(self, ask: Requests) -> None:
         self.ask, self.say, self.draw, self.phrases, self.amounts = (
             ask,

@@ -23,7 +23,7 @@ _PLURAL_NOUN = re.compile(  # in -s, and yet no verb
 )
 
 
-class Name(NamedTuple):
+class RelationName(NamedTuple):
     """A relation's name as a noun (capital), verb (flow through) or complement of "be" (located in)."""
 
     form: str
@@ -84,30 +84,30 @@ def inflect(verb: str, ending: str) -> str:
     return f"{head} {tail}".strip()
 
 
-def link_name(label: str, in_table: bool) -> Name:
+def link_name(label: str, in_table: bool) -> RelationName:
     """A lone word in -s is a verb in a graph (borders), and a noun in a table (credits)."""
     words = in_words(label).split() or [label]
     if len(words) > 1 and words[0] in ("has", "have"):
-        return Name(NOUN, singular(" ".join(words[1:])))
+        return RelationName(NOUN, singular(" ".join(words[1:])))
     if len(words) > 1 and words[0] in ("is", "was", "are", "in"):
         words = words[1:]
     text, first = " ".join(words), words[0]
     inflected = is_plural(first) and first not in PREPOSITIONS
-    verb = Name(VERB, " ".join([singular(first), *words[1:]]))
+    verb = RelationName(VERB, " ".join([singular(first), *words[1:]]))
     if words[-1] in PREPOSITIONS:
-        return verb if inflected else Name(COMPLEMENT, text)
+        return verb if inflected else RelationName(COMPLEMENT, text)
     if len(words) == 1 and is_past(first):
-        return Name(VERB, text)
+        return RelationName(VERB, text)
     if inflected and not in_table and not _PLURAL_NOUN.search(first):
         return verb
-    return Name(NOUN, singular(text))
+    return RelationName(NOUN, singular(text))
 
 
-def value_name(label: str) -> Name:
+def value_name(label: str) -> RelationName:
     """That of an attribute: a noun, unless it is a participle (launched, born in) or a verb (starts at)."""
     words = in_words(label).split() or [label]
     words = words[1:] if len(words) > 1 and words[0] in ("has", "in") else words
     if len(words) == 2 and words[1] in PREPOSITIONS and is_plural(words[0]):
-        return Name(VERB, f"{singular(words[0])} {words[1]}")
+        return RelationName(VERB, f"{singular(words[0])} {words[1]}")
     is_complement = is_participle(words[0]) and len(words) < 3 and PREPOSITIONS.issuperset(words[1:])
-    return Name(COMPLEMENT if is_complement else NOUN, " ".join(words))
+    return RelationName(COMPLEMENT if is_complement else NOUN, " ".join(words))

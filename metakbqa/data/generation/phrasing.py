@@ -10,7 +10,7 @@ from metakbqa.data.generation.names import (
     NOUN,
     PREPOSITIONS,
     VERB,
-    Name,
+    RelationName,
     inflect,
     is_past,
     link_name,
@@ -64,13 +64,13 @@ class Phrasing:
     def pronoun(self, type_: int) -> str:
         return "who" if any(noun in PEOPLE for noun, _ in self._nouns(type_)) else "what"
 
-    def _names(self, relation: int) -> list[Name]:
+    def _names(self, relation: int) -> list[RelationName]:
         labels = self._spellings(self.kb.relation_node(relation))
         if self.kb.value_kind(relation & ~1) != Kind.ENTITY:
             return [value_name(label) for label in labels]
         return [link_name(label, bool(self.kb.tables)) for label in labels]
 
-    def name(self, relation: int) -> Name:
+    def name(self, relation: int) -> RelationName:
         names = self.names(relation)
         return names[0] if self.chance(0.4) else self.draw.one(names)
 
@@ -121,7 +121,7 @@ class Phrasing:
         """That a thing leads to x by the relation. x is a name or else a phrase: with `xs`, a plural one."""
         return self._said(self.name(relation), relation, x, is_name, xs, nay)
 
-    def _said(self, name: Name, relation: int, x: str, is_name: bool, xs: bool, nay: str) -> Clause:
+    def _said(self, name: RelationName, relation: int, x: str, is_name: bool, xs: bool, nay: str) -> Clause:
         form, text = name
         active = text.removesuffix(" by")
         if (
