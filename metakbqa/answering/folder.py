@@ -7,7 +7,7 @@ import re
 import shlex
 import shutil
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ import msgspec
 import yaml
 from filelock import FileLock, Timeout
 
-from metakbqa.config import S, override, resolve
+from metakbqa.config import S, flatten, override, resolve
 from metakbqa.kb.arrays import own_files, read_stamped
 from metakbqa.kb.atomic import atomic_folder, replace_folder, write_atomically
 from metakbqa.kb.errors import InputError
@@ -23,6 +23,7 @@ from metakbqa.kb.files import is_litter, is_taken
 from metakbqa.kb.opening import is_store, open_kb, signature
 from metakbqa.kb.store import Store
 
+PathLike = str | os.PathLike[str]
 KIND, VERSION = "run", 2
 STAMP, CONFIG, WEIGHTS = "run.json", "config.yaml", "programmer.safetensors"
 # What we write into a run: first the folders of arrays, whose manifests list their files, then the rest.
@@ -30,7 +31,8 @@ _ARRAY_FOLDERS = frozenset(
     "weights linker vectors pool material checkpoint kb knowledge questions start".split()
 )
 _OURS = re.compile(
-    r"run\.json|config\.yaml|lessons\.json|programmer\.safetensors|buffer(-\d+)?\.json|(pool/)?\.lock|data/(train|valid|test)\.jsonl"
+    r"run\.json|config\.yaml|lessons\.json|(programmer|weights|checkpoint|start)\.safetensors"
+    r"|buffer(-\d+)?\.json|(pool/)?\.lock|data/(train|valid|test)\.jsonl"
     r"|tensorboard/events\.out\.tfevents\.[^/]*|backbone/[^/]*\.(json|safetensors|txt|model|jinja)"
     r"|(.*/)?\.[^/]*\.[0-9a-f]{8}\.(partial|previous)(/.*)?"
 )
@@ -130,8 +132,19 @@ class RunFolder:
         place = next((place for place in (_understudy(path), path) if (place / CONFIG).exists()), None)
         return RunFolder(place, kind, path) if place else None
 
+    @staticmethod
+    def finished(path: PathLike, kind: str = KIND) -> "RunFolder":
+        """A run that is ready to answer."""
+        folder = RunFolder(Path(path).expanduser(), kind)
+        folder.check_current()
+        if not folder["finished"]:
+            command = f"{kind.removesuffix(KIND)}train --resume --out {shlex.quote(str(folder.path))}"
+            raise InputError(f"the training of {folder.path} has not finished: continue it with `{command}`")
+        return folder
+
     def check_current(self) -> None:
-        if self["version"] < VERSION:
+        """A commonsense run of an earlier format is read as it is."""
+        if self["kind"] == KIND and self["version"] < VERSION:
             raise InputError(
                 f"{self.home} was trained by an earlier release, whose network is gone: "
                 f"`metakbqa upgrade {shlex.quote(str(self.home))}` carries its questions and lessons over"
@@ -151,9 +164,7 @@ class RunFolder:
             replace_folder(self.path, self.home.resolve())
             self.path = self.home
 
-    def resumed(
-        self, defaults: S, recipe: str | os.PathLike[str] | None, changes: Mapping[str, Any] | None
-    ) -> S:
+    def resumed(self, defaults: S, recipe: PathLike | None, changes: Mapping[str, Any] | None) -> S:
         """The run's settings, of which only the device may change."""
         stored = resolve(defaults, self / CONFIG, None)
         asked = resolve(stored, recipe, changes)
@@ -165,11 +176,11 @@ class RunFolder:
         self.facts |= facts
         write_atomically(self / STAMP, json.dumps(self.facts, indent=1).encode())
 
-    def remove(self, *names: str) -> None:
-        for name in names:
-            (self / name).unlink() if (self / name).is_file() else shutil.rmtree(
-                self / name, ignore_errors=True
-            )
+    def finish(self, scratch: Iterable[str], **facts: Any) -> None:
+        """Marks the run as finished, and then deletes its checkpoint and what else only training needed."""
+        self.update(**facts, finished=True)
+        for path in (self / name for name in ("checkpoint.safetensors", "checkpoint", *scratch)):
+            path.unlink() if path.is_file() else shutil.rmtree(path, ignore_errors=True)
         for leftover in self.path.glob(".*.partial"):  # from a process that was killed while writing
             shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
 
@@ -203,6 +214,18 @@ class RunFolder:
         return kb
 
 
+def answering_settings(
+    defaults: S, folder: RunFolder | None, changes: Mapping[str, Any] | None, adjustable: tuple[str, ...]
+) -> S:
+    """A run's settings, on this machine's device. Changes must start as one of the `adjustable` does."""
+    known = flatten(msgspec.to_builtins(defaults))
+    for key in flatten(changes or {}):
+        if key in known and not key.startswith(adjustable):
+            free = ", ".join(name + "*" * name.endswith(".") for name in adjustable)
+            raise InputError(f"setting {key!r} is fixed when a run is trained: only {free} may change")
+    return resolve(defaults, folder / CONFIG if folder else None, {"device": "auto", **(changes or {})})
+
+
 def signature_of(source: object) -> str | None:
     """That of a KB's source files. A store has only its fingerprint."""
     if not isinstance(source, str | os.PathLike) or is_store(path := Path(source).expanduser()):
@@ -219,7 +242,7 @@ def lock(path: Path) -> FileLock:
     return held
 
 
-def new_path(out: str | os.PathLike[str] | None, resume: bool) -> Path:
+def new_path(out: PathLike | None, resume: bool) -> Path:
     if resume and out is None:
         raise InputError("--resume needs --out: the run to continue")
     return Path(out or time.strftime("runs/%Y%m%d-%H%M%S")).expanduser()

@@ -1,29 +1,16 @@
-"""The pretrained models, each loaded when a method first needs it, from safetensors only."""
+"""The pretrained models, each loaded when a method first needs it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from metakbqa.commonsense.language_model import LanguageModel
+from metakbqa.commonsense.pretrained import load_pretrained, load_sentence_encoder
 from metakbqa.commonsense.settings import CommonsenseSettings
 from metakbqa.kb.arrays import Array
-from metakbqa.kb.errors import InputError
 from metakbqa.system.runtime import choose_device
-
-
-@contextmanager
-def loading(name: str) -> Iterator[None]:
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot load the model {name!r}: {str(error).splitlines()[0]}") from None
 
 
 class Models:
@@ -32,21 +19,12 @@ class Models:
 
     @cached_property
     def language_model(self) -> LanguageModel:
-        from transformers import AutoModelForCausalLM, AutoTokenizer
-
-        with loading(name := self.settings.language_model):
-            model: Any = AutoModelForCausalLM.from_pretrained(
-                name, use_safetensors=True, trust_remote_code=False, dtype="float32"
-            )
-            tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        model, tokenizer = load_pretrained(self.settings.language_model, "AutoModelForCausalLM")
         return LanguageModel(model.to(self._device), tokenizer)
 
     @cached_property
     def _encoder(self) -> Any:
-        from sentence_transformers import SentenceTransformer
-
-        with loading(name := self.settings.encoder):
-            return SentenceTransformer(name, device=str(self._device), model_kwargs={"use_safetensors": True})
+        return load_sentence_encoder(self.settings.encoder, str(self._device))
 
     def embed(self, groups: Sequence[Sequence[str]]) -> list[Array]:
         """A unit vector for each text of each group. A text that recurs is encoded once."""

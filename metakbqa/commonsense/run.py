@@ -1,19 +1,17 @@
 """A trained method, opened from its folder."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from metakbqa import config as configuration
-from metakbqa.answering.folder import CONFIG, RunFolder
+from metakbqa.answering.folder import PathLike, RunFolder, answering_settings
 from metakbqa.commonsense.chooser import Accuracy, Chooser
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.sources import Knowledge
 from metakbqa.commonsense.learners import NAMES
-from metakbqa.commonsense.learning.learner import Learner, learner_class, state_of
+from metakbqa.commonsense.learning.learner import Learner, learner_class
 from metakbqa.commonsense.scored import Scored
 from metakbqa.commonsense.settings import CommonsenseSettings
 from metakbqa.kb.errors import InputError
@@ -36,10 +34,8 @@ def new_learner(method: str, settings: CommonsenseSettings, knowledge: Knowledge
     return learner.to(choose_device(settings.device)).eval()
 
 
-def finished(path: str | os.PathLike[str]) -> RunFolder:
-    folder = RunFolder(Path(path).expanduser(), KIND)
-    if not folder["finished"]:
-        raise InputError(f"{path} is not finished: `commonsense train --resume --out {path}` continues it")
+def finished(path: PathLike) -> RunFolder:
+    folder = RunFolder.finished(path, KIND)
     if folder["method"] not in NAMES:
         raise InputError(f"{path} was trained with the method {folder['method']!r}, which is not installed")
     return folder
@@ -51,12 +47,8 @@ class TrainedChooser(Chooser):
     batch = 64
 
     def __init__(self, folder: RunFolder, learner: Learner) -> None:
-        self.path, self.method, self.learner, self._facts = (
-            folder.path,
-            folder["method"],
-            learner,
-            folder.facts,
-        )
+        self.path, self.method = folder.path, folder["method"]
+        self.learner, self._facts = learner, folder.facts
 
     @property
     def report(self) -> Accuracy | None:
@@ -68,13 +60,10 @@ class TrainedChooser(Chooser):
         return self.learner.score(items)
 
 
-def load(path: str | os.PathLike[str], settings: Mapping[str, Any] | None = None) -> TrainedChooser:
+def load(path: PathLike, settings: Mapping[str, Any] | None = None) -> TrainedChooser:
     """Opens a finished run. It holds its backbone and its knowledge, and needs nothing else."""
     folder = finished(path)
-    stored = configuration.resolve(CommonsenseSettings(), folder / CONFIG, {"device": "auto"})
-    chosen = configuration.override(stored, settings or {})
-    if fixed := [key for key in configuration.flatten(settings or {}) if key not in FREE]:
-        raise InputError(f"{fixed[0]} was fixed by training: a run takes only {', '.join(FREE)}")
+    chosen = answering_settings(CommonsenseSettings(), folder, settings, FREE)
     learner = new_learner(folder["method"], chosen, knowledge_in(folder.path, folder["sources"]), folder.path)
-    checkpoints.restore(folder / "weights", state_of(learner))
+    checkpoints.read(folder / "weights").copy_into(checkpoints.state_of(learner))
     return TrainedChooser(folder, learner)

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -15,14 +14,14 @@ import msgspec
 import torch
 
 from metakbqa import config as configuration
-from metakbqa.answering.folder import CONFIG, RunFolder, lock, new_path
+from metakbqa.answering.folder import CONFIG, VERSION, PathLike, RunFolder, lock, new_path
 from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.items import Data, Item, need_labels, read_items, split_files
-from metakbqa.commonsense.knowledge.sources import import_source
+from metakbqa.commonsense.knowledge.sources import Knowledge, import_source
 from metakbqa.commonsense.learners import NAMES
-from metakbqa.commonsense.learning.backbone import Backbone, load_pretrained
-from metakbqa.commonsense.learning.learner import Learner, learner_class, state_of
-from metakbqa.commonsense.learning.loop import run_stages
+from metakbqa.commonsense.learning.backbone import Backbone, load_backbone
+from metakbqa.commonsense.learning.fitting import learn
+from metakbqa.commonsense.learning.learner import Learner, learner_class
 from metakbqa.commonsense.methods import METHODS
 from metakbqa.commonsense.run import KIND, TrainedChooser, finished, knowledge_in, load, new_learner
 from metakbqa.commonsense.settings import CommonsenseSettings
@@ -30,9 +29,9 @@ from metakbqa.kb.arrays import ArrayFolder, write_arrays
 from metakbqa.kb.errors import InputError, suggestion
 from metakbqa.system.runtime import choose_device
 from metakbqa.training import checkpoints
+from metakbqa.training.checkpoints import state_of
 from metakbqa.training.monitor import Monitor
 
-PathLike = str | os.PathLike[str]
 MAX_VALID = 1_000
 log = logging.getLogger("metakbqa")
 
@@ -69,10 +68,10 @@ def _questions(
     return ItemSplits(Random(settings.seed).sample(train, size) if size < len(train) else train, cut)
 
 
-def _import_knowledge(paths: Sequence[PathLike], folder: Path) -> str:
+def _import_knowledge(paths: Sequence[PathLike], folder: Path) -> Knowledge:
     for at, path in enumerate(paths):
         import_source(Path(path).expanduser(), folder / "knowledge" / str(at))
-    return knowledge_in(folder, len(paths)).fingerprint
+    return knowledge_in(folder, len(paths))
 
 
 def _create(
@@ -92,11 +91,11 @@ def _create(
         raise InputError(f"{method} learns from knowledge: pass --knowledge")
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
-        fingerprint = _import_knowledge(knowledge, scratch)
-        if kind.needs == "graph" and not knowledge_in(scratch, len(knowledge)).stores:
+        imported = _import_knowledge(knowledge, scratch)
+        if kind.needs == "graph" and not imported.stores:
             raise InputError(f"{method} needs a graph, and the knowledge holds only text")
         torch.manual_seed(settings.seed)  # for any weights that the pretrained model lacks
-        model, tokenizer = load_pretrained(
+        model, tokenizer = load_backbone(
             str(start / "backbone") if start else settings.backbone, kind.architecture
         )
         if labelled := [item for split in questions for item in split if item.label is not None]:
@@ -108,11 +107,11 @@ def _create(
         with write_arrays(scratch / "questions", "list of questions", 1) as out:
             out.meta["splits"] = msgspec.to_builtins(questions)
         if start:
-            shutil.copytree(start / "weights", scratch / "start")
+            checkpoints.save(scratch / "start", checkpoints.read(start / "weights").tensors)
         facts = {
             "method": method,
             "sources": len(knowledge),
-            "knowledge_fingerprint": fingerprint,
+            "knowledge_fingerprint": imported.fingerprint,
             "data_fingerprint": questions.fingerprint,
             "inherited": start["stages"] if start else None,
         }
@@ -120,25 +119,29 @@ def _create(
 
 
 def _fit(folder: RunFolder, learner: Learner, questions: ItemSplits) -> TrainedChooser:
-    inherited = folder["inherited"]
-    if inherited is not None:
-        checkpoints.restore(folder / "start", state_of(learner, [learner.backbone]))
-    stages = learner.stages(*questions)
-    for stage in stages:
-        if stage.key in (inherited or ()):
-            log.info("the stage %s is taken from the earlier run", stage.name)
-            checkpoints.restore(folder / "start", state_of(learner, list(stage.rates)))
-    left = [stage for stage in stages if stage.key not in (inherited or ())]
-    run_stages(learner, left, questions.valid, folder.path)
+    """A stage that the earlier run has learned is taken from that."""
+    start = None if folder["inherited"] is None else checkpoints.read(folder / "start")
+    if start:
+        start.copy_into(state_of(learner, [learner.backbone]))
+    objectives, left = learner.objectives(*questions), []
+    for objective in objectives:
+        if start and objective.key in folder["inherited"]:
+            log.info("the stage %s is taken from the earlier run", objective.name)
+            start.copy_into(state_of(learner, list(objective.rates)))
+        else:
+            left.append(objective)
+    del start
+    folder.update(version=VERSION)  # an earlier release may have begun it, and cannot read what follows
+    learn(learner, left, questions.valid, folder.path)
     with torch.no_grad():
         learner.settle(questions.valid)
-    checkpoints.save(folder / "weights", state_of(learner), sum(stage.steps for stage in left))
+    checkpoints.save(folder / "weights", state_of(learner))
     run = TrainedChooser(folder, learner)
     report = run.evaluate(questions.valid) if questions.valid else None
     with closing(Monitor(folder / "tensorboard", 0)) as monitor:
         monitor.finish(learner.settings, {"result/valid_accuracy": report.accuracy} if report else {})
-    folder.update(stages=[stage.key for stage in stages], report=report and report.record(), finished=True)
-    folder.remove("checkpoint", "start", "questions")
+    scratch, stages = ("start.safetensors", "start", "questions"), [objective.key for objective in objectives]
+    folder.finish(scratch, stages=stages, report=report and report.record())
     return run
 
 
@@ -154,7 +157,7 @@ def _check_unchanged(
             "data_fingerprint": questions and questions.fingerprint,
             "knowledge_fingerprint": folder["sources"]
             and knowledge
-            and _import_knowledge(knowledge, Path(scratch)),
+            and _import_knowledge(knowledge, Path(scratch)).fingerprint,
         }
     for name, fact in given.items():
         if fact and fact != folder[name]:

@@ -166,6 +166,12 @@ def _shared(place: str | None, device: torch.device) -> Encoder:
         raise InputError(f"{folder} has a damaged file ({str(error)[:80]}): fetch {NAME} again") from None
 
 
+def own_copy() -> str | None:
+    """The folder that stands in for the Hugging Face Hub's copy of the model."""
+    place = os.environ.get("METAKBQA_ENCODER")
+    return str(_folder(place)) if place else None
+
+
 def load_encoder(device: torch.device | None = None) -> Encoder:
     """From the folder in `METAKBQA_ENCODER`, or else from the Hugging Face Hub. A process has one."""
     return _shared(os.environ.get("METAKBQA_ENCODER") or None, device or torch.device("cpu"))

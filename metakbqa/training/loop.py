@@ -2,22 +2,21 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.optim import Muon
 
 from metakbqa.system import runtime
 from metakbqa.system.progress import track
 from metakbqa.training import checkpoints
+from metakbqa.training.optimisers import Optimiser, muon_and_adamw
 
-CHECKPOINT_SECONDS = 30
-MAX_GRADIENT_NORM = 1.0
-MATRIX = 32  # rows and columns, from which a weight is one
-WARM_UP = 0.04  # of a stage
+CHECKPOINT_SECONDS = 30  # between two; and as many for each second, if one takes longer than that to write
 
 
 class Update(NamedTuple):
@@ -29,11 +28,14 @@ class Update(NamedTuple):
 
 
 class Stage(NamedTuple):
+    """Stages in a row with the same `optimiser` share its moments."""
+
     name: str
     steps: int
     batch: int
-    lr: float  # after the warm-up; it falls to a fiftieth
+    lr: float  # at the peak of the optimiser's schedule
     update: Callable[[np.random.Generator], Update]  # it draws its batch, alike in every process
+    optimiser: Callable[[nn.Module], Optimiser] = muon_and_adamw
 
 
 Observer = Callable[[Stage, int, Update, bool], None]  # also the step, and whether it ends the stage
@@ -44,47 +46,46 @@ class Trainer:
 
     def __init__(self, model: nn.Module, seed: int) -> None:
         self.model, self.seed, self.step = model, seed, 0
-        self._parameters = dict(model.named_parameters())
-        matrices = {
-            name: p for name, p in self._parameters.items() if p.dim() == 2 and min(p.shape) >= MATRIX
-        }
-        others = [p for name, p in self._parameters.items() if name not in matrices]
-        self._adam = checkpoints.new_optimiser([others], weight_decay=0.0)
-        self._adam.param_groups[0]["betas"] = 0.9, 0.98
-        # Muon learns the weight matrices in about half of Adam's steps.
-        self._muon = Muon(
-            [{"params": list(matrices.values())}],
-            weight_decay=0.1,
-            ns_steps=4,
-            adjust_lr_fn="match_rms_adamw",
-        )
-        for matrix in matrices.values():
-            matrix.grad = torch.zeros_like(matrix)
-            self._muon.state[matrix]["momentum_buffer"] = torch.zeros_like(matrix)
+        self._build: Callable[[nn.Module], Optimiser] = muon_and_adamw
 
-    def _state(self) -> dict[str, torch.Tensor]:
-        state = {name: parameter.data for name, parameter in self._parameters.items()}
-        return (
-            state
-            | checkpoints.moments(self._parameters, self._adam)
-            | checkpoints.moments(self._parameters, self._muon)
-        )
+    @cached_property
+    def _optimiser(self) -> Optimiser:
+        self.model.zero_grad()  # frees those of the optimiser before
+        return self._build(self.model)
+
+    def _enter(self, stage: Stage) -> Optimiser:
+        if stage.optimiser is not self._build:
+            self._build = stage.optimiser
+            vars(self).pop("_optimiser", None)
+        return self._optimiser
+
+    def _state(self) -> dict[str, Tensor]:
+        return checkpoints.state_of(self.model) | self._optimiser.moments(self.model)
 
     def save(self, path: Path) -> None:
         checkpoints.save(path, self._state(), self.step)
 
-    def restore(self, path: Path) -> None:
-        """Goes on from the first process's checkpoint, if it has one."""
-        if path.exists():
-            self.step = checkpoints.restore(path, self._state())
-        shared = [step := torch.tensor(self.step), *self._state().values()]
-        for value in shared if runtime.place()[0] else ():
+    def restore(self, path: Path, plan: Sequence[Stage] = ()) -> None:
+        """Goes on from the first process's checkpoint, if it has one.
+
+        If stages bring optimisers of their own, the `plan` tells whose moments the checkpoint holds.
+        """
+        stored = checkpoints.read(path) if checkpoints.exists(path) else None
+        self.step = runtime.from_first(stored.step if stored else self.step)
+        for stage, end in zip(plan, accumulate(stage.steps for stage in plan), strict=True):
+            if self.step <= end:
+                self._enter(stage)
+                break
+        state = self._state()
+        if stored:
+            stored.copy_into(state)
+        for value in state.values() if runtime.place()[0] else ():
             value.zero_()
-        runtime.add_up(shared)
-        self.step = int(step)
+        runtime.add_up(state.values())
 
     def take_step(self, stage: Stage, lr: float) -> Update:
-        random, parameters = np.random.default_rng([self.seed, self.step]), list(self._parameters.values())
+        random, optimiser = np.random.default_rng([self.seed, self.step]), self._enter(stage)
+        parameters = optimiser.parameters
         self.model.zero_grad(set_to_none=False)
         with torch.random.fork_rng([parameters[0].device] * parameters[0].is_cuda):
             torch.manual_seed(int(random.integers(1 << 62)) + runtime.place()[0])
@@ -99,10 +100,7 @@ class Trainer:
             weight.data += change / stage.batch
             weight.grad = torch.zeros_like(weight)
         runtime.add_up(parameter.grad for parameter in parameters if parameter.grad is not None)
-        torch.nn.utils.clip_grad_norm_(parameters, MAX_GRADIENT_NORM, foreach=True)
-        for optimiser in (self._adam, self._muon):
-            optimiser.param_groups[0]["lr"] = lr
-            optimiser.step()
+        optimiser.step(lr)
         update.scalars["loss"] = update.loss.detach() * runtime.place()[1] / stage.batch
         self.step += 1
         return update
@@ -110,15 +108,14 @@ class Trainer:
     def run(
         self, plan: Sequence[Stage], checkpoint: Path | None = None, observe: Observer | None = None
     ) -> None:
-        first, saved = 0, time.monotonic()
+        first, due = 0, time.monotonic() + CHECKPOINT_SECONDS
         for stage in plan:
             left = range(min(max(0, self.step - first), stage.steps), stage.steps)
             for at in track(left, stage.name, len(left), not runtime.place()[0]):
-                share = min(1, (at + 1) / (WARM_UP * stage.steps), 1.02 - at / stage.steps)
-                update = self.take_step(stage, stage.lr * share)
+                update = self.take_step(stage, stage.lr * self._enter(stage).schedule(at, stage.steps))
                 if observe:
                     observe(stage, self.step, update, at == stage.steps - 1)
-                if checkpoint and time.monotonic() - saved > CHECKPOINT_SECONDS:
+                if checkpoint and (began := time.monotonic()) >= due:
                     self.save(checkpoint)
-                    saved = time.monotonic()
+                    due = time.monotonic() + CHECKPOINT_SECONDS * max(1, time.monotonic() - began)
             first += stage.steps

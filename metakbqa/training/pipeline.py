@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from metakbqa import config as configuration
-from metakbqa.answering.folder import RunFolder, lock, new_path, places, signature_of
-from metakbqa.answering.run import PathLike, Run, load
+from metakbqa.answering.folder import PathLike, RunFolder, lock, new_path, places, signature_of
+from metakbqa.answering.run import Run, load
 from metakbqa.config import Settings
 from metakbqa.data.generator import generate, write_splits
 from metakbqa.data.question import Question, write_questions
@@ -194,8 +194,8 @@ def train_run(
         monitor.finish(
             chosen, {"result/macro_f1": result.macro_f1, "result/micro_f1": result.micro_f1} if result else {}
         )
-        folder.update(report=result.record() if result else None, finished=True)
-        folder.remove("checkpoint", *(file.name for file in folder.path.glob("buffer-*.json")))
+        buffers = [file.name for file in folder.path.glob("buffer-*.json")]
+        folder.finish(buffers, report=result.record() if result else None)
         return _take_place(folder, store, chosen.device) if folder.path != folder.home else run
 
 

@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 pytest.importorskip("transformers")
-pytest.importorskip("simplemma")
 
 import metakbqa
 from benchmarks.commonsense_speed import as_networkx, networkx_paths
@@ -135,6 +134,11 @@ def test_grounding_finds_lemmas_and_phrases_and_keeps_namesakes_apart():
     assert concepts.ground("The mice have read my book.").tolist() == [0, 2]
     assert concepts.degree[0] == 2
     assert (concepts.ground("paris").tolist(), concepts.ground("Lutetia").tolist()) == ([4, 5], [5])
+
+
+def test_words_that_only_begin_alike_are_other_concepts():
+    concepts = KnowledgeGraph(["state", "station"], {}, ["r"], np.array([[0, 0, 1]])).concepts
+    assert [concepts.ground(text).tolist() for text in ("states", "stations")] == [[0], [1]]
 
 
 NODES = st.integers(0, 6)

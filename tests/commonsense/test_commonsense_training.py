@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import shutil
 import string
 from dataclasses import replace
@@ -16,11 +17,13 @@ transformers = pytest.importorskip("transformers")
 pytest.importorskip("torch_geometric")
 
 from metakbqa import InputError  # noqa: E402
-from metakbqa.commonsense import Item, load, train  # noqa: E402
+from metakbqa.commonsense import Item, learners, load, train  # noqa: E402
 from metakbqa.commonsense.knowledge.triples import Triple  # noqa: E402
 from metakbqa.commonsense.learners import NAMES, mhgrn  # noqa: E402
-from metakbqa.commonsense.learning import loop  # noqa: E402
-from metakbqa.commonsense.learning.backbone import load_pretrained  # noqa: E402
+from metakbqa.commonsense.pretrained import load_pretrained  # noqa: E402
+from metakbqa.kb.arrays import write_arrays  # noqa: E402
+from metakbqa.model import encoder  # noqa: E402
+from metakbqa.training import checkpoints, loop  # noqa: E402
 
 STORED = Path(__file__).parents[1] / "stored"
 GRAPH_METHODS = ["kagnet", "hetero", "mhgrn"]
@@ -92,7 +95,9 @@ def runs(fit, home):
 
 
 def weights(run, prefix=""):
-    return {name: value for name, value in loop.state_of(run.learner).items() if name.startswith(prefix)}
+    return {
+        name: value for name, value in checkpoints.state_of(run.learner).items() if name.startswith(prefix)
+    }
 
 
 def assert_same(ours, others):
@@ -122,7 +127,7 @@ def test_a_moved_run_answers_alike_and_needs_nothing_else(runs, method, tmp_path
 @pytest.mark.parametrize("method", NAMES)
 def test_a_run_resumes_to_the_same_weights(runs, fit, method, tmp_path, monkeypatch):
     """It is interrupted at every other step, so inside each stage and between two."""
-    take_step, calls = loop.take_step, []
+    take_step, calls = loop.Trainer.take_step, []
 
     def interrupted(*arguments):
         calls.append(None)
@@ -131,7 +136,7 @@ def test_a_run_resumes_to_the_same_weights(runs, fit, method, tmp_path, monkeypa
         return take_step(*arguments)
 
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(loop, "take_step", interrupted)
+    monkeypatch.setattr(loop.Trainer, "take_step", interrupted)
     with pytest.raises(KeyboardInterrupt):
         fit(method, tmp_path / "run")
     with pytest.raises(InputError, match="not finished"):
@@ -217,8 +222,10 @@ def test_fine_tuning_starts_from_the_earlier_run(runs, fit, tmp_path):
 
 
 def test_a_graph_method_takes_over_the_text_stage(runs, fit, tmp_path, monkeypatch):
-    names, take_step = set(), loop.take_step
-    monkeypatch.setattr(loop, "take_step", lambda *given: names.add(given[1].name) or take_step(*given))
+    names, take_step = set(), loop.Trainer.take_step
+    monkeypatch.setattr(
+        loop.Trainer, "take_step", lambda *given: names.add(given[1].name) or take_step(*given)
+    )
     run = fit("mhgrn", tmp_path / "run", start=runs["text"].path)
     assert names == {"graph"}
     assert_same(weights(run), weights(runs["mhgrn"]))
@@ -305,14 +312,76 @@ def test_a_joint_encoding_trains_and_answers(fit, tmp_path):
     assert scores[0] != scores[1]
 
 
-@pytest.mark.parametrize("archive", sorted(STORED.glob("commonsense-*.tar.xz")), ids=lambda path: path.name)
-def test_stored_runs_of_every_format_version_answer_as_they_did(archive, tmp_path):
-    shutil.unpack_archive(archive, tmp_path, filter="data")
-    expected = json.loads((tmp_path / "scores.json").read_text())
+@pytest.fixture(
+    scope="module", params=sorted(STORED.glob("commonsense-*.tar.xz")), ids=lambda path: path.name
+)
+def stored(request, tmp_path_factory):
+    shutil.unpack_archive(request.param, folder := tmp_path_factory.mktemp("stored"), filter="data")
+    return folder
+
+
+def test_stored_runs_of_every_format_version_answer_as_they_did(stored):
+    expected = json.loads((stored / "scores.json").read_text())
     assert len(expected) >= 8
     for method, scores in expected.items():
-        (choice,) = load(tmp_path / method, {"device": "cpu"}).predict(ASKED[:1])
+        (choice,) = load(stored / method, {"device": "cpu"}).predict(ASKED[:1])
         assert choice.scores == pytest.approx(scores, rel=1e-3)
+
+
+def test_a_stored_run_is_trained_on_from_and_replaced(stored, tmp_path):
+    earlier, path = load(stored / "krl"), shutil.copytree(stored / "text", tmp_path / "run")
+    run = train("text", (), ITEMS, path, start=earlier.path, settings={"train.epochs": 0}, overwrite=True)
+    assert_same(weights(run, "backbone."), weights(earlier, "backbone."))
+    assert [file.name for file in path.glob("weights*")] == ["weights.safetensors"]
+
+
+def test_an_unfinished_run_of_format_1_resumes(runs, fit, tmp_path, monkeypatch):
+    def save_and_stop(path, state, step):
+        with write_arrays(path, "checkpoint", 1) as out:
+            out.meta["step"] = step
+            out.add(**{name: value.numpy() for name, value in state.items()})
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(checkpoints, "save", save_and_stop)
+        fit("ams", path := tmp_path / "run")
+    stamp = path / "run.json"
+    stamp.write_text(json.dumps(json.loads(stamp.read_text()) | {"version": 1}))
+    assert_same(weights(train(out=path, resume=True)), weights(runs["ams"]))
+    assert json.loads(stamp.read_text())["version"] == 2 and not list(path.glob("checkpoint*"))
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda data: data[:-1], "damaged"),
+        (lambda data: data[:-1] + bytes([data[-1] ^ 1]), "checksum"),
+        (lambda data: data.replace(b'"version":"2"', b'"version":"9"'), "upgrade metakbqa"),
+    ],
+)
+def test_damaged_or_newer_weights_are_refused(runs, tmp_path, damage, message):
+    file = shutil.copytree(runs["text"].path, tmp_path / "run") / "weights.safetensors"
+    file.write_bytes(damage(file.read_bytes()))
+    with pytest.raises(InputError, match=message):
+        load(file.parent)
+
+
+def test_the_default_backbone_is_found_where_the_core_finds_it(fit, home, tmp_path, monkeypatch):
+    for name in encoder.FILES:
+        shutil.copy(home / "bert" / name, tmp_path)
+    monkeypatch.setenv("METAKBQA_ENCODER", str(tmp_path))
+    assert fit("text", tmp_path / "run", settings={"backbone": encoder.NAME}).learner.backbone.width == 16
+
+
+def test_a_method_added_as_the_docs_describe_trains_and_answers(fit, write, tmp_path, monkeypatch):
+    page = (STORED.parents[1] / "docs" / "commonsense-training.md").read_text()
+    file = write("last_edge.py", re.search(r"(?s)## Adding a method.*?```python\n(.*?)```", page)[1])
+    monkeypatch.setattr(learners, "__path__", [*learners.__path__, str(file.parent)])
+    for module in ("training", "run"):
+        monkeypatch.setattr(f"metakbqa.commonsense.{module}.NAMES", [*NAMES, "last-edge"])
+    choice = load(fit("last-edge", tmp_path / "run").path).ask("Where do fish live?", ["ocean", "farm"])
+    assert "fish -AtLocation-> ocean" in map(str, choice.paths[0])
 
 
 def test_the_commands_on_a_users_own_graph(cli, home, rivers, write, tmp_path):
@@ -337,7 +406,7 @@ def test_the_commands_on_a_users_own_graph(cli, home, rivers, write, tmp_path):
     ]
     assert "Ganges -flow-> India (0." in cli(*asked, "--plot", tmp_path / "paths.svg")[1]
     assert "&lt;b&gt;" in (tmp_path / "paths.svg").read_text()
-    assert "fixed by training" in cli(*asked, "--set", "graph.hops=3")[2]
+    assert "is fixed when a run is trained" in cli(*asked, "--set", "graph.hops=3")[2]
 
 
 @pytest.mark.parametrize(
@@ -366,7 +435,7 @@ def test_a_run_is_replaced_only_by_a_finished_one(runs, fit, tmp_path, monkeypat
 
     path = shutil.copytree(runs["text"].path, tmp_path / "run")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("metakbqa.commonsense.training.run_stages", stop)
+        patch.setattr("metakbqa.commonsense.training.learn", stop)
         fit("krl", path, overwrite=True)
     assert load(path).method == "text"
     assert train(out=path, resume=True).path == path and load(path).method == "krl"

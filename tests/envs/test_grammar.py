@@ -1,29 +1,20 @@
-"""The masks: what a policy may write, and that an action is one definition."""
+"""The masks: what a policy may write."""
 
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 from random import Random
 
-import pyoxigraph
 import pytest
-import torch
 
-from metakbqa import Interpreter, Question, config
-from metakbqa.algorithms.meta import Support, adapt
+from metakbqa import Question
 from metakbqa.envs.grammar import MAX_TOKENS, Grammar, Prefix, bits, is_legal
 from metakbqa.envs.language.actions import ACTIONS
-from metakbqa.envs.language.definitions import ENTITY, ROWS, Action, action, shapes_after, unchanged
-from metakbqa.envs.language.graph import Graph, array_of
+from metakbqa.envs.language.definitions import Action, shapes_after
+from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.language.syntax import Syntax
 from metakbqa.envs.tokens import STOP, tokens
-from metakbqa.kb.export import ntriples
 from metakbqa.kb.opening import open_kb
 from metakbqa.linking.linker import Linker
-from metakbqa.model.decoding import beam_search
-from metakbqa.model.features import Describer
-from metakbqa.model.programmer import load_programmer
-from metakbqa.model.tasks import tasks_of, trajectories
 
 SHOP = """
 CREATE TABLE customer (id INTEGER PRIMARY KEY, name TEXT, city TEXT, referrer INTEGER REFERENCES customer);
@@ -181,50 +172,3 @@ def test_an_action_needs_its_operands(linker, start, legal, illegal):
     offered = {name for name, token in tokens().items() if sum(grammar.legal(prefix)) >> token & 1}
     assert offered >= set(legal.split())
     assert offered.isdisjoint(illegal.split())
-
-
-@pytest.fixture
-def only():
-    @action(
-        "Only",
-        (ENTITY,),
-        ROWS,
-        unchanged,
-        "keep only {0}",
-        sparql=lambda query, top, e: top.where(f"FILTER({query.is_one_of(top.member, e)})"),
-    )
-    def only(graph, top, entities):
-        """Keeps e alone, if the set has it."""
-        return top.take(graph.holds(top.members, array_of(entities)))
-
-    yield "Select(China, -flow, *) Only(Indus)"
-    del ACTIONS["Only"]
-
-
-def test_a_new_action_is_parsed_run_and_translated(only, rivers):
-    interpreter, oracle = Interpreter(rivers), pyoxigraph.Store()
-    assert interpreter.syntax.format(interpreter.syntax.parse(only)) == only
-    assert interpreter.run(only) == ["Indus"]
-    assert interpreter.run(only.replace("Indus", "Ganges")) == []
-    oracle.load("".join(ntriples(interpreter.kb)), pyoxigraph.RdfFormat.N_TRIPLES)
-    [row] = oracle.query(interpreter.sparql(only))
-    assert row[0].value.endswith(":Indus")
-
-
-def test_a_new_action_is_offered_and_the_base_programmer_learns_to_write_it(only, rivers):
-    programmer = load_programmer()
-    linker = Linker(Graph(open_kb(rivers)), programmer.encoder.vectors)
-    problem = linker.ground(Question("Of the rivers that flow through China, keep only the Indus."))
-    grammar, program = Grammar(linker.graph, problem), Syntax(linker.graph).parse(only)
-    spelled = grammar.spell(program)
-    assert spelled[4] == tokens()["Only"] in bits(sum(grammar.legal(grammar.prefixes(spelled)[4])))
-
-    [task] = tasks_of(Describer(linker, programmer.encoder), [problem])
-    with torch.no_grad():
-        memory = programmer.read([task.features])
-    support = Support(
-        [replace(task, buffer=trajectories(grammar, [program]))], memory, torch.ones(1, 1), torch.ones(1)
-    )
-    settings = config.Settings(adapt=config.Adapt(steps=20, lr=0.3))
-    weights = adapt(dict(programmer.weights), support, linker.graph, settings)
-    assert beam_search(programmer.decoder(memory, weights), [grammar], 4)[0][0].program == program

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import rdflib
@@ -19,11 +20,11 @@ from huggingface_hub.constants import HF_HUB_CACHE
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import metakbqa
-from metakbqa import InputError, Question
+from metakbqa import InputError, Question, config
 from metakbqa.data.question import write_questions
 from metakbqa.kb import arrays
 from metakbqa.system.process import rare_collections
-from metakbqa.training import loop
+from metakbqa.training import checkpoints, loop, pipeline
 from metakbqa.training.monitor import as_code
 
 SETTINGS = TINY | {"data.generated": 48}
@@ -50,24 +51,28 @@ def test_the_seed_decides_the_model(unbroken, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("failure", "writes"),
+    ("failure", "owner", "method", "writes"),
     [
-        (KeyboardInterrupt(), 2),
-        (OSError(errno.ENOSPC, "No space left"), 5),
-        (OSError(errno.ENOSPC, "No space left"), 9),
+        (KeyboardInterrupt(), arrays.ArrayWriter, "add", 2),  # while it builds the pool
+        (OSError(errno.ENOSPC, "No space left"), checkpoints, "write_atomically", 3),
+        (OSError(errno.ENOSPC, "No space left"), checkpoints, "write_atomically", 8),
     ],
 )
-def test_resuming_after_ctrl_c_or_a_full_disk(unbroken, tmp_path, monkeypatch, failure, writes):
-    add, calls = arrays.ArrayWriter.add, iter(range(1, 1000))
+def test_resuming_after_ctrl_c_or_a_full_disk(
+    unbroken, tmp_path, monkeypatch, failure, owner, method, writes
+):
+    write, calls = getattr(owner, method), iter(range(1, 1000))
 
-    def failing(self, **named):
-        add(self, **named)
-        if next(calls) == writes:
-            raise failure
+    def failing(*arguments, **named):
+        if next(calls) != writes:
+            return write(*arguments, **named)
+        with mock.patch("os.fsync", side_effect=failure):  # so it leaves a file half written
+            write(*arguments, **named)
+        raise failure
 
     with monkeypatch.context() as patch, pytest.raises(type(failure)):
         patch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(arrays.ArrayWriter, "add", failing)
+        patch.setattr(owner, method, failing)
         metakbqa.train(out=tmp_path / "run", settings=SETTINGS)
     with pytest.raises(InputError, match="--resume"):
         metakbqa.load(tmp_path / "run")
@@ -79,7 +84,7 @@ def test_resuming_after_ctrl_c_or_a_full_disk(unbroken, tmp_path, monkeypatch, f
 def test_resuming_after_sigkill(unbroken, tmp_path):
     script = f"""
 import os, signal, metakbqa
-from metakbqa.training import loop
+from metakbqa.training import checkpoints, loop, pipeline
 loop.CHECKPOINT_SECONDS, step = 0, loop.Trainer.take_step
 def fatal(self, *rest):
     return os.kill(os.getpid(), signal.SIGKILL) if self.step == 7 else step(self, *rest)
@@ -87,25 +92,38 @@ loop.Trainer.take_step = fatal
 metakbqa.train(out={str(tmp_path / "run")!r}, settings={SETTINGS!r})
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
-    assert (tmp_path / "run" / "checkpoint").is_dir()
+    assert (tmp_path / "run" / "checkpoint.safetensors").is_file()
     assert_same_weights(metakbqa.train(out=tmp_path / "run", resume=True), unbroken)
 
 
-def test_two_processes_make_the_same_updates_as_one(tmp_path, write, base):
-    """But for rounding, which half precision makes coarse. Each process draws its own dropout."""
+def test_two_processes_train_and_resume_to_the_same_updates_as_one(tmp_path, write, base, monkeypatch):
+    """But for rounding, which half precision makes coarse. Each process draws its own dropout.
+
+    The second process resumes as another machine would, without the run's folder.
+    """
     settings = SETTINGS | {"model": {"dropout": 0, "word_dropout": 0}}
-    train = ["-m", "metakbqa", "train", "--config", write("tiny.yaml", yaml.safe_dump(settings)), "--out"]
-    for name, launch in (("one", []), ("two", TORCHRUN)):
-        done = subprocess.run(
-            [sys.executable, *launch, *train, tmp_path / name], capture_output=True, text=True, timeout=240
-        )
-        assert done.returncode == 0, done.stderr
-        assert done.stdout.count("Macro F1") == 1
-    start, *ends = (
+    interrupt(monkeypatch, at=8, out=tmp_path / "0" / "run", settings=settings)
+    one = metakbqa.train(out=shutil.copytree(tmp_path / "0" / "run", tmp_path / "one"), resume=True)
+    script = """
+import os, metakbqa, torch
+from metakbqa.terminal.cli import main
+assert main(["train", "--config", "tiny.yaml", "--out", "two"]) == 0
+run = metakbqa.train(out=os.environ["RANK"] + "/run", resume=True)
+assert run.settings.train.batch == 8
+ours = torch.nn.utils.parameters_to_vector(run.programmer.parameters()).detach()
+torch.distributed.broadcast(first := ours.clone(), 0)
+assert torch.equal(ours, first)
+"""
+    write("tiny.yaml", yaml.safe_dump(settings))
+    command = [sys.executable, *TORCHRUN, write("both.py", script)]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=240)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("Macro F1") == 1
+    start, alone, *together = (
         torch.nn.utils.parameters_to_vector(run.programmer.parameters())
-        for run in (base, *(metakbqa.load(tmp_path / name) for name in ("one", "two")))
+        for run in (base, one, *(metakbqa.load(tmp_path / name) for name in ("two", "0/run")))
     )
-    assert torch.cosine_similarity(ends[0] - start, ends[1] - start, 0) > 0.9
+    assert all(torch.cosine_similarity(alone - start, end - start, 0) > 0.9 for end in together)
 
 
 def test_the_paper_s_recipe_trains_on_a_share_of_the_questions(questions, tmp_path):
@@ -189,9 +207,26 @@ def test_a_damaged_or_newer_run_is_refused(unbroken, tmp_path, name, damage, mes
         metakbqa.load(path)
 
 
+@pytest.fixture
+def unpack(tmp_path, monkeypatch):
+    """Unpacks a stored run, whose upgrade is to train briefly. Its pool still gets every question."""
+    brief = config.override(config.Settings(), {"search": TINY["search"], "data.train_size": 48})
+    monkeypatch.setattr(pipeline, "Settings", lambda: brief)
+    monkeypatch.setattr("metakbqa.training.fitting.WATCHED", 4)
+
+    def unpack(archive):
+        shutil.unpack_archive(archive, tmp_path, filter="data")
+        stored = yaml.safe_load((file := tmp_path / "run" / "config.yaml").read_text())
+        stored["train"] |= TINY["train"]
+        file.write_text(yaml.safe_dump(stored | {"meta": stored["meta"] | TINY["meta"]}))
+        return tmp_path / "run"
+
+    return unpack
+
+
 @pytest.mark.parametrize("archive", sorted(STORED.glob("version-*.tar.xz")), ids=lambda path: path.name)
-def test_stores_and_runs_of_every_format_version_open_whole(archive, tmp_path, cli):
-    shutil.unpack_archive(archive, tmp_path, filter="data")
+def test_stores_and_runs_of_every_format_version_open_whole(archive, unpack, tmp_path, cli):
+    unpack(archive)
     assert (
         metakbqa.Interpreter(tmp_path / "store").run(
             "Select(China, flow, river), Interp(India, flow, river), Count"
@@ -214,16 +249,12 @@ def test_stores_and_runs_of_every_format_version_open_whole(archive, tmp_path, c
     assert [lesson.id for lesson in metakbqa.upgrade(run.path).lessons] == [2]
 
 
-def test_an_upgrade_keeps_the_old_run_until_it_has_finished_and_goes_on(tmp_path, rivers, monkeypatch):
-    shutil.unpack_archive(STORED / "version-1.tar.xz", tmp_path, filter="data")
-    path = tmp_path / "run"
+def test_an_upgrade_keeps_the_old_run_until_it_has_finished_and_goes_on(unpack, rivers, monkeypatch):
+    path = unpack(STORED / "version-1.tar.xz")
     facts = json.loads((path / "run.json").read_text())
     rivers.write_text(RIVERS + "Han,name,Hanjiang\n")  # which version 1 did not read as a name
     (path / "run.json").write_text(json.dumps(facts | {"kb": [str(rivers), "../rivers.csv"]}))
     (path / "data" / "train.jsonl").unlink()  # as in a run on questions from memory, which only its pool has
-    shorter = yaml.safe_load((path / "config.yaml").read_text())
-    shorter["train"] |= TINY["train"]
-    (path / "config.yaml").write_text(yaml.safe_dump(shorter | {"meta": TINY["meta"]}))
     before = {file: file.read_bytes() for file in path.rglob("*") if file.is_file()}
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(loop.Trainer, "take_step", lambda *_: 1 / 0)
@@ -256,11 +287,17 @@ def test_test_questions_that_occur_in_train_are_reported(questions, tmp_path):
     assert report.in_train == 3 and "3 of these questions also occur in train" in repr(report)
 
 
-def interrupt(monkeypatch, **arguments):
-    def stop(*_):
-        raise KeyboardInterrupt
+def interrupt(monkeypatch, at=0, **arguments):
+    """Stops a training once it has taken so many steps."""
+    take_step = loop.Trainer.take_step
+
+    def stop(trainer, *rest):
+        if trainer.step == at:
+            raise KeyboardInterrupt
+        return take_step(trainer, *rest)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(loop, "CHECKPOINT_SECONDS", 0)
         patch.setattr(loop.Trainer, "take_step", stop)
         metakbqa.train(**arguments)
 
@@ -308,21 +345,6 @@ def test_another_tool_s_run_json_makes_no_run(write):
     with pytest.raises(InputError, match="is not a run"):
         metakbqa.train(out=theirs.parent, settings=SETTINGS, overwrite=True)
     assert theirs.exists()
-
-
-def test_a_second_machine_resumes_with_the_first_one_s_settings(unbroken, tmp_path, monkeypatch, write):
-    interrupt(monkeypatch, out=tmp_path / "0" / "run", settings=SETTINGS)
-    script = write(
-        "resume.py",
-        "import os, sys, metakbqa\n"
-        "run = metakbqa.train(out=f'{sys.argv[1]}/{os.environ[\"RANK\"]}/run', resume=True)\n"
-        "assert run.settings.train.batch == 8",
-    )
-    done = subprocess.run(
-        [sys.executable, *TORCHRUN, script, tmp_path], capture_output=True, text=True, timeout=240
-    )
-    assert done.returncode == 0, done.stderr
-    assert metakbqa.load(tmp_path / "0" / "run").report
 
 
 def test_training_takes_one_thread_and_gives_the_others_back(tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.learners import text
 from metakbqa.commonsense.learning.backbone import mean
-from metakbqa.commonsense.learning.learner import Stage, by_item
+from metakbqa.commonsense.learning.learner import Objective, by_item
 from metakbqa.commonsense.learning.pretraining import pretraining
 
 TAPS = 3  # the backbone's first, middle and last layer
@@ -70,7 +70,7 @@ class KAdapterLearner(text.TextLearner):
     def rates(self) -> dict[nn.Module, float]:
         return dict.fromkeys([self.task, self.matcher], self.settings.train.head_lr)
 
-    def stages(self, train: Sequence[Item], valid: Sequence[Item]) -> list[Stage]:
+    def objectives(self, train: Sequence[Item], valid: Sequence[Item]) -> list[Objective]:
         rate = self.settings.train.head_lr
         apart = [
             pretraining(

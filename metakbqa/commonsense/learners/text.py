@@ -11,7 +11,7 @@ from torch.nn import functional as F
 
 from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.items import Item
-from metakbqa.commonsense.learning.learner import Learner, Stage, batch_of, by_item
+from metakbqa.commonsense.learning.learner import Learner, Objective, batch_of, by_item
 from metakbqa.commonsense.scored import Scored
 
 SCALE = 20  # of a cosine, as sentence encoders are trained
@@ -63,7 +63,7 @@ class TextLearner(Learner):
     def rates(self) -> dict[nn.Module, float]:
         return {self.backbone: self.settings.train.lr, self.matcher: self.settings.train.head_lr}
 
-    def fine_tuning(self, train: Sequence[Item], after: Sequence[Stage] = ()) -> Stage:
+    def fine_tuning(self, train: Sequence[Item], after: Sequence[Objective] = ()) -> Objective:
         settings, seed = self.settings.train, self.settings.seed
         first_look = self.tensor(torch.zeros(len(train), max(len(item.options) for item in train)))
         self.matcher.register_buffer("first_look", first_look)
@@ -76,11 +76,11 @@ class TextLearner(Learner):
             first_look[chosen[:new], : logits.shape[1]] = logits.detach()[:new]
             return self.error(logits, items)
 
-        key = digest(seed, settings, [item.content for item in train], [stage.key for stage in after])
+        key = digest(seed, settings, [item.content for item in train], [earlier.key for earlier in after])
         steps = math.ceil(settings.epochs * len(train) / batch)
-        return Stage("text", key, steps, batch, self.rates(), loss, self.logits)
+        return Objective("text", key, steps, batch, self.rates(), loss, self.logits)
 
-    def stages(self, train: Sequence[Item], valid: Sequence[Item]) -> list[Stage]:
+    def objectives(self, train: Sequence[Item], valid: Sequence[Item]) -> list[Objective]:
         return [self.fine_tuning(train)]
 
     def score(self, items: Sequence[Item]) -> list[Scored]:

@@ -1,4 +1,7 @@
-"""A BERT-like encoder, which reads texts in batches of like length."""
+"""Any BERT-like encoder, to be tuned. It reads texts in batches of like length.
+
+The core's `Encoder` cannot serve here: it is one frozen model, in half precision and without `transformers`.
+"""
 
 import hashlib
 import zlib
@@ -11,9 +14,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from metakbqa.commonsense.cache import cached, digest, everything_on
-from metakbqa.commonsense.models import loading
+from metakbqa.commonsense.pretrained import load_pretrained
 from metakbqa.kb.arrays import Array
 from metakbqa.kb.errors import InputError
+from metakbqa.model import encoder
 from metakbqa.system.progress import track
 
 BATCH_TOKENS = 2048
@@ -21,15 +25,9 @@ PADDING = 64  # tokens that cost about as much as one more pass does
 Pooling = Callable[[Tensor, Tensor], Tensor]  # [texts, tokens] ids and their mask, to [texts, ...]
 
 
-def load_pretrained(name: str, architecture: str) -> tuple[Any, Any]:
-    """The model, as this class of transformers builds it, and its tokenizer."""
-    import transformers
-
-    with loading(name):
-        model = getattr(transformers, architecture).from_pretrained(
-            name, use_safetensors=True, trust_remote_code=False, dtype="float32"
-        )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+def load_backbone(name: str, architecture: str) -> tuple[Any, Any]:
+    """The whole pretrained model and its tokenizer. The core's own model is found where the core finds it."""
+    model, tokenizer = load_pretrained((name == encoder.NAME and encoder.own_copy()) or name, architecture)
     if None in (tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.mask_token_id):
         raise InputError(f"the backbone must be an encoder such as BERT or RoBERTa, and {name!r} is not")
     return model, tokenizer

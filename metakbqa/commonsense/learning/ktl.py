@@ -13,7 +13,7 @@ from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.corpus import Corpus, statements
 from metakbqa.commonsense.knowledge.triples import Triple, TripleSampler, curriculum, triples_by_kind
-from metakbqa.commonsense.learning.learner import Learner, Stage
+from metakbqa.commonsense.learning.learner import Learner, Objective
 from metakbqa.commonsense.scored import Scored
 from metakbqa.kb.arrays import Array
 from metakbqa.kb.errors import InputError
@@ -35,7 +35,7 @@ class TripleLearner(Learner):
     def rates(self) -> dict[nn.Module, float]:
         raise NotImplementedError
 
-    def stages(self, train: Sequence[Item], valid: Sequence[Item]) -> list[Stage]:
+    def objectives(self, train: Sequence[Item], valid: Sequence[Item]) -> list[Objective]:
         """The questions, if there are any, only choose the curriculum."""
         settings, seed = self.settings.pretrain, self.settings.seed
 
@@ -56,7 +56,7 @@ class TripleLearner(Learner):
 
         key = digest(self.__module__, self.settings, self.knowledge.fingerprint, [i.content for i in train])
         return [
-            Stage(
+            Objective(
                 "ktl", key, math.ceil(settings.examples / settings.batch), settings.batch, self.rates(), loss
             )
         ]

@@ -1,4 +1,4 @@
-"""What every trained method is: a module with stages of training, which scores items."""
+"""What every trained method is: a module with objectives to learn in turn, which scores items."""
 
 from collections.abc import Callable, Sequence
 from importlib import import_module
@@ -14,22 +14,22 @@ from torch.nn.utils.rnn import pad_sequence
 from metakbqa.commonsense import learners
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.sources import Knowledge
-from metakbqa.commonsense.learning.backbone import Backbone, load_pretrained
+from metakbqa.commonsense.learning.backbone import Backbone, load_backbone
 from metakbqa.commonsense.scored import Scored
 from metakbqa.commonsense.settings import CommonsenseSettings
 
 Logits = Callable[[Sequence[Item]], Tensor]  # [items, options]
 
 
-class Stage(NamedTuple):
-    """A stage changes the modules of `rates` only. Two with the same `key` learn the same."""
+class Objective(NamedTuple):
+    """What a stage learns. It changes the modules of `rates` only. Two with the same `key` learn the same."""
 
     name: str
     key: str
     steps: int
     batch: int
     rates: dict[nn.Module, float]
-    loss: Callable[[int, Generator], Tensor]  # of the stage's step with this number
+    loss: Callable[[int, Generator], Tensor]  # the batch's mean, at the stage's step with this number
     logits: Logits | None = None  # for the validation curve
 
 
@@ -42,7 +42,7 @@ class Learner(nn.Module):
     def __init__(self, settings: CommonsenseSettings, knowledge: Knowledge, pretrained: Path) -> None:
         super().__init__()
         self.settings, self.knowledge = settings, knowledge
-        model, tokenizer = load_pretrained(str(pretrained), self.architecture)
+        model, tokenizer = load_backbone(str(pretrained), self.architecture)
         self.backbone = Backbone(model.base_model, tokenizer)
         self.build(model)
 
@@ -50,7 +50,7 @@ class Learner(nn.Module):
         """Adds the method's own modules, given the whole pretrained model."""
         raise NotImplementedError
 
-    def stages(self, train: Sequence[Item], valid: Sequence[Item]) -> list[Stage]:
+    def objectives(self, train: Sequence[Item], valid: Sequence[Item]) -> list[Objective]:
         raise NotImplementedError
 
     def settle(self, valid: Sequence[Item]) -> None:
@@ -80,12 +80,3 @@ def learner_class(method: str) -> type[Learner]:
     module = import_module(f"{learners.__name__}.{method.replace('-', '_')}")
     own = [c for c in vars(module).values() if isinstance(c, type) and c.__module__ == module.__name__]
     return [c for c in own if issubclass(c, Learner)][-1]
-
-
-def state_of(learner: Learner, modules: Sequence[nn.Module] = ()) -> dict[str, Tensor]:
-    """The weights and buffers of these modules, or of all, by their names in the learner."""
-    wanted = {
-        id(value) for module in modules or [learner] for value in module.state_dict(keep_vars=True).values()
-    }
-    named = [*learner.named_parameters(), *learner.named_buffers()]
-    return {name: value.data for name, value in named if id(value) in wanted}

@@ -1,4 +1,4 @@
-"""A stage that learns from questions made of knowledge."""
+"""The objective of answering questions that are made of knowledge."""
 
 import math
 from functools import cache
@@ -12,12 +12,12 @@ from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge import cloze
 from metakbqa.commonsense.knowledge.sources import Knowledge
 from metakbqa.commonsense.learners import text
-from metakbqa.commonsense.learning.learner import Logits, Stage, batch_of
+from metakbqa.commonsense.learning.learner import Logits, Objective, batch_of
 
 
 def pretraining(
     learner: text.TextLearner, name: str, knowledge: Knowledge, logits: Logits, rates: dict[nn.Module, float]
-) -> Stage:
+) -> Objective:
     settings, seed = learner.settings.pretrain, learner.settings.seed
 
     @cache
@@ -32,4 +32,4 @@ def pretraining(
     key = digest(
         seed, settings, knowledge.fingerprint, learner.backbone.fingerprint(), shapes, [*rates.values()]
     )
-    return Stage(name, key, math.ceil(settings.examples / settings.batch), settings.batch, rates, loss)
+    return Objective(name, key, math.ceil(settings.examples / settings.batch), settings.batch, rates, loss)

@@ -24,7 +24,7 @@ from metakbqa.commonsense.knowledge.graph import Concepts
 from metakbqa.commonsense.knowledge.paths import extract, paths_of
 from metakbqa.commonsense.learners import text
 from metakbqa.commonsense.learning.backbone import Vectors
-from metakbqa.commonsense.learning.learner import Stage, batch_of, by_item
+from metakbqa.commonsense.learning.learner import Objective, batch_of, by_item
 from metakbqa.commonsense.learning.subgraphs import Embedder, Subgraphs, collate, concept_texts
 from metakbqa.commonsense.scored import Path, Scored, Step
 from metakbqa.commonsense.settings import Reasoning
@@ -121,7 +121,7 @@ class GraphLearner(text.TextLearner):
     def _graph_logits(self, items: Sequence[Item]) -> Tensor:
         return by_item(self.reasoned(items, self.paths(items)).scores, items)
 
-    def stages(self, train: Sequence[Item], valid: Sequence[Item]) -> list[Stage]:
+    def objectives(self, train: Sequence[Item], valid: Sequence[Item]) -> list[Objective]:
         settings, seed, first = self.settings.graph, self.settings.seed, self.fine_tuning(train)
         prepare, batch = cache(lambda: self.prepare([*train, *valid])), min(BATCH, len(train))
 
@@ -137,7 +137,7 @@ class GraphLearner(text.TextLearner):
 
         key = digest(self.__module__, first.key, settings, self.knowledge.fingerprint)
         steps = math.ceil(settings.epochs * len(train) / batch)
-        return [first, Stage("graph", key, steps, batch, {self.reasoner: settings.lr}, loss, logits)]
+        return [first, Objective("graph", key, steps, batch, {self.reasoner: settings.lr}, loss, logits)]
 
     def settle(self, valid: Sequence[Item]) -> None:
         """Fits the balance on the valid split, since the text model ends surer than it began."""

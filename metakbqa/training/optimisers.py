@@ -1,0 +1,77 @@
+"""How gradients move the weights: the optimisers, and the schedules of their rates."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.optim import AdamW, Muon
+
+MAX_GRADIENT_NORM = 1.0
+MATRIX = 32  # rows and columns, from which a weight is one
+
+
+class Optimiser(NamedTuple):
+    """Its gradients and moments exist from the start, so that a checkpoint can be copied into them."""
+
+    parameters: Sequence[Tensor]
+    parts: Sequence[torch.optim.Optimizer]  # a group's rate is the stage's times the group's `scale`
+    schedule: Callable[[int, int], float]  # the share of the stage's rate, at this step of so many
+
+    def moments(self, model: nn.Module) -> dict[str, Tensor]:
+        return {
+            f"{name}.{kind}": value
+            for part in self.parts
+            for name, parameter in model.named_parameters()
+            for kind, value in part.state.get(parameter, {}).items()
+        }
+
+    def step(self, lr: float) -> None:
+        nn.utils.clip_grad_norm_(self.parameters, MAX_GRADIENT_NORM, foreach=True)
+        for part in self.parts:
+            for group in part.param_groups:
+                group["lr"] = lr * group["scale"]
+            part.step()
+
+
+def _adamw(groups: Iterable[tuple[Sequence[Tensor], float]], **options: Any) -> AdamW:
+    adamw = AdamW([{"params": own, "scale": scale} for own, scale in groups], fused=True, **options)
+    for group in adamw.param_groups:
+        for parameter in group["params"]:
+            parameter.grad = torch.zeros_like(parameter)
+            adamw.state[parameter] = {
+                "exp_avg": torch.zeros_like(parameter),
+                "exp_avg_sq": torch.zeros_like(parameter),
+                "step": parameter.new_zeros((), dtype=torch.float32),
+            }
+    return adamw
+
+
+def _to_a_fiftieth(at: int, steps: int) -> float:
+    return min(1, (at + 1) / (0.04 * steps), 1.02 - at / steps)
+
+
+def muon_and_adamw(model: nn.Module) -> Optimiser:
+    """For the programmer. Muon learns its weight matrices in about half of Adam's steps."""
+    matrices, others = list[Tensor](), list[Tensor]()
+    for parameter in model.parameters():
+        (matrices if parameter.dim() == 2 and min(parameter.shape) >= MATRIX else others).append(parameter)
+    muon = Muon(
+        [{"params": matrices, "scale": 1}], weight_decay=0.1, ns_steps=4, adjust_lr_fn="match_rms_adamw"
+    )
+    for matrix in matrices:
+        matrix.grad = torch.zeros_like(matrix)
+        muon.state[matrix]["momentum_buffer"] = torch.zeros_like(matrix)
+    adamw = _adamw([(others, 1)], weight_decay=0.0, betas=(0.9, 0.98))
+    return Optimiser(list(model.parameters()), (adamw, muon), _to_a_fiftieth)
+
+
+def _to_zero(at: int, steps: int) -> float:
+    warm_up = 0.06
+    return min(1, (at + 1) / (warm_up * steps), (1 - at / steps) / (1 - warm_up))
+
+
+def adamw_for(scales: Mapping[nn.Module, float]) -> Optimiser:
+    """For fine-tuning, as BERT-like models are. It changes only these modules, each at a rate of its own."""
+    groups = [([p for p in module.parameters() if p.requires_grad], s) for module, s in scales.items()]
+    return Optimiser([p for own, _ in groups for p in own], [_adamw(groups, weight_decay=0.01)], _to_zero)
