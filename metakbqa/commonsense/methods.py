@@ -12,7 +12,7 @@ from metakbqa.commonsense.statements import Statement, rewrite
 from metakbqa.kb.arrays import Array
 
 NEAREST = 3  # voters shown for an option
-WEIGHTS = {"cosine": 2.1, "pro-a": 0.1, "lift": 0.08}  # of `combined`; docs/commonsense.md says whence
+WEIGHTS = {"cosine": 2.1, "pro-a": 0.1, "lift": 0.08}  # of `combined`; fitted on labelled items
 
 
 Method = Callable[[Models, Sequence[Item]], list[Scored]]

@@ -374,13 +374,15 @@ def test_the_default_backbone_is_found_where_the_core_finds_it(fit, home, tmp_pa
     assert fit("text", tmp_path / "run", settings={"backbone": encoder.NAME}).learner.backbone.width == 16
 
 
-def test_a_method_added_as_the_docs_describe_trains_and_answers(fit, write, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["LastEdgeLearner", "Method"])  # release 0.1.0 asked for the second
+def test_a_method_added_as_the_docs_describe_trains_and_answers(fit, write, tmp_path, monkeypatch, name):
     page = (STORED.parents[1] / "docs" / "commonsense-training.md").read_text()
-    file = write("last_edge.py", re.search(r"(?s)## Adding a method.*?```python\n(.*?)```", page)[1])
+    example, method = re.search(r"(?s)## Adding a method.*?```python\n(.*?)```", page)[1], name.lower()
+    file = write(f"{method}.py", example.replace("LastEdgeLearner", name))
     monkeypatch.setattr(learners, "__path__", [*learners.__path__, str(file.parent)])
     for module in ("training", "run"):
-        monkeypatch.setattr(f"metakbqa.commonsense.{module}.NAMES", [*NAMES, "last-edge"])
-    choice = load(fit("last-edge", tmp_path / "run").path).ask("Where do fish live?", ["ocean", "farm"])
+        monkeypatch.setattr(f"metakbqa.commonsense.{module}.NAMES", [*NAMES, method])
+    choice = load(fit(method, tmp_path / "run").path).ask("Where do fish live?", ["ocean", "farm"])
     assert "fish -AtLocation-> ocean" in map(str, choice.paths[0])
 
 
