@@ -1,21 +1,19 @@
 """A trained method, opened from its folder."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from metakbqa import config as configuration
-from metakbqa.answering.folder import CONFIG, RunFolder
+from metakbqa.answering.folder import PathLike, RunFolder, answering_settings
 from metakbqa.commonsense.chooser import Accuracy, Chooser
 from metakbqa.commonsense.items import Item
 from metakbqa.commonsense.knowledge.sources import Knowledge
 from metakbqa.commonsense.learners import NAMES
-from metakbqa.commonsense.learning.learner import Learner, learner_class, state_of
+from metakbqa.commonsense.learning.learner import Learner, learner_class
 from metakbqa.commonsense.scored import Scored
-from metakbqa.commonsense.settings import Settings
+from metakbqa.commonsense.settings import CommonsenseSettings
 from metakbqa.kb.errors import InputError
 from metakbqa.system.runtime import choose_device
 from metakbqa.training import checkpoints
@@ -28,7 +26,7 @@ def knowledge_in(folder: Path, sources: int) -> Knowledge:
     return Knowledge([folder / "knowledge" / str(at) for at in range(sources)])
 
 
-def new_learner(method: str, settings: Settings, knowledge: Knowledge, folder: Path) -> Learner:
+def new_learner(method: str, settings: CommonsenseSettings, knowledge: Knowledge, folder: Path) -> Learner:
     """Untrained, on the pretrained backbone that the folder keeps."""
     with torch.random.fork_rng([]):
         torch.manual_seed(settings.seed)
@@ -36,27 +34,21 @@ def new_learner(method: str, settings: Settings, knowledge: Knowledge, folder: P
     return learner.to(choose_device(settings.device)).eval()
 
 
-def finished(path: str | os.PathLike[str]) -> RunFolder:
-    folder = RunFolder(Path(path).expanduser(), KIND)
-    if not folder["finished"]:
-        raise InputError(f"{path} is not finished: `commonsense train --resume --out {path}` continues it")
+def finished(path: PathLike) -> RunFolder:
+    folder = RunFolder.finished(path, KIND)
     if folder["method"] not in NAMES:
         raise InputError(f"{path} was trained with the method {folder['method']!r}, which is not installed")
     return folder
 
 
-class Run(Chooser):
+class TrainedChooser(Chooser):
     """`report` is its accuracy on the valid split, if it had one."""
 
     batch = 64
 
     def __init__(self, folder: RunFolder, learner: Learner) -> None:
-        self.path, self.method, self.learner, self._facts = (
-            folder.path,
-            folder["method"],
-            learner,
-            folder.facts,
-        )
+        self.path, self.method = folder.path, folder["method"]
+        self.learner, self._facts = learner, folder.facts
 
     @property
     def report(self) -> Accuracy | None:
@@ -68,13 +60,10 @@ class Run(Chooser):
         return self.learner.score(items)
 
 
-def load(path: str | os.PathLike[str], settings: Mapping[str, Any] | None = None) -> Run:
+def load(path: PathLike, settings: Mapping[str, Any] | None = None) -> TrainedChooser:
     """Opens a finished run. It holds its backbone and its knowledge, and needs nothing else."""
     folder = finished(path)
-    stored = configuration.resolve(Settings(), folder / CONFIG, {"device": "auto"})
-    chosen = configuration.override(stored, settings or {})
-    if fixed := [key for key in configuration.flatten(settings or {}) if key not in FREE]:
-        raise InputError(f"{fixed[0]} was fixed by training: a run takes only {', '.join(FREE)}")
+    chosen = answering_settings(CommonsenseSettings(), folder, settings, FREE)
     learner = new_learner(folder["method"], chosen, knowledge_in(folder.path, folder["sources"]), folder.path)
-    checkpoints.restore(folder / "weights", state_of(learner))
-    return Run(folder, learner)
+    checkpoints.read(folder / "weights").copy_into(checkpoints.state_of(learner))
+    return TrainedChooser(folder, learner)

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -15,29 +14,29 @@ import msgspec
 import torch
 
 from metakbqa import config as configuration
-from metakbqa.answering.folder import CONFIG, RunFolder, lock, new_path
+from metakbqa.answering.folder import CONFIG, VERSION, PathLike, RunFolder, lock, new_path
 from metakbqa.commonsense.cache import digest
 from metakbqa.commonsense.items import Data, Item, need_labels, read_items, split_files
-from metakbqa.commonsense.knowledge.sources import import_source
+from metakbqa.commonsense.knowledge.sources import Knowledge, import_source
 from metakbqa.commonsense.learners import NAMES
-from metakbqa.commonsense.learning.backbone import Backbone, load_pretrained
-from metakbqa.commonsense.learning.learner import Learner, learner_class, state_of
-from metakbqa.commonsense.learning.loop import run_stages
+from metakbqa.commonsense.learning.backbone import Backbone, load_backbone
+from metakbqa.commonsense.learning.fitting import learn
+from metakbqa.commonsense.learning.learner import Learner, learner_class
 from metakbqa.commonsense.methods import METHODS
-from metakbqa.commonsense.run import KIND, Run, finished, knowledge_in, load, new_learner
-from metakbqa.commonsense.settings import Settings
+from metakbqa.commonsense.run import KIND, TrainedChooser, finished, knowledge_in, load, new_learner
+from metakbqa.commonsense.settings import CommonsenseSettings
 from metakbqa.kb.arrays import ArrayFolder, write_arrays
 from metakbqa.kb.errors import InputError, suggestion
 from metakbqa.system.runtime import choose_device
 from metakbqa.training import checkpoints
+from metakbqa.training.checkpoints import state_of
 from metakbqa.training.monitor import Monitor
 
-PathLike = str | os.PathLike[str]
 MAX_VALID = 1_000
 log = logging.getLogger("metakbqa")
 
 
-class Questions(NamedTuple):
+class ItemSplits(NamedTuple):
     train: list[Item]
     valid: list[Item]
 
@@ -46,39 +45,41 @@ class Questions(NamedTuple):
         return digest([[item.content for item in split] for split in self])
 
 
-def _questions(method: str, data: Data | None, valid: Data | None, settings: Settings) -> Questions:
+def _questions(
+    method: str, data: Data | None, valid: Data | None, settings: CommonsenseSettings
+) -> ItemSplits:
     """The valid split is cut alike for every seed, and the share of train is drawn by the seed."""
     reads_labels = learner_class(method).reads_labels
     if data is None:
         if reads_labels:
             raise InputError(f"{method} learns from labelled questions: pass --data")
-        return Questions([], [])
+        return ItemSplits([], [])
     data, beside = split_files(data)
     train = read_items(data)
     if not reads_labels:
         log.info("%s reads no labels, only the words; `--method text --from RUN` fine-tunes its run", method)
-        return Questions([replace(item, label=None) for item in train], [])
+        return ItemSplits([replace(item, label=None) for item in train], [])
     size = max(1, round(settings.data.train_share * len(need_labels(train))))
     if (valid := beside if valid is None else valid) is not None:
         cut = need_labels(read_items(valid))
     else:
         train = Random(0).sample(train, len(train))
         cut = [train.pop() for _ in range(min(len(train) // 10, MAX_VALID))]
-    return Questions(Random(settings.seed).sample(train, size) if size < len(train) else train, cut)
+    return ItemSplits(Random(settings.seed).sample(train, size) if size < len(train) else train, cut)
 
 
-def _import_knowledge(paths: Sequence[PathLike], folder: Path) -> str:
+def _import_knowledge(paths: Sequence[PathLike], folder: Path) -> Knowledge:
     for at, path in enumerate(paths):
         import_source(Path(path).expanduser(), folder / "knowledge" / str(at))
-    return knowledge_in(folder, len(paths)).fingerprint
+    return knowledge_in(folder, len(paths))
 
 
 def _create(
     path: Path,
     method: str,
     knowledge: Sequence[PathLike],
-    questions: Questions,
-    settings: Settings,
+    questions: ItemSplits,
+    settings: CommonsenseSettings,
     start: RunFolder | None,
 ) -> RunFolder:
     """Every input is read and checked first, and the run keeps them all, so that it resumes alone."""
@@ -90,11 +91,11 @@ def _create(
         raise InputError(f"{method} learns from knowledge: pass --knowledge")
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
-        fingerprint = _import_knowledge(knowledge, scratch)
-        if kind.needs == "graph" and not knowledge_in(scratch, len(knowledge)).stores:
+        imported = _import_knowledge(knowledge, scratch)
+        if kind.needs == "graph" and not imported.stores:
             raise InputError(f"{method} needs a graph, and the knowledge holds only text")
         torch.manual_seed(settings.seed)  # for any weights that the pretrained model lacks
-        model, tokenizer = load_pretrained(
+        model, tokenizer = load_backbone(
             str(start / "backbone") if start else settings.backbone, kind.architecture
         )
         if labelled := [item for split in questions for item in split if item.label is not None]:
@@ -106,37 +107,41 @@ def _create(
         with write_arrays(scratch / "questions", "list of questions", 1) as out:
             out.meta["splits"] = msgspec.to_builtins(questions)
         if start:
-            shutil.copytree(start / "weights", scratch / "start")
+            checkpoints.save(scratch / "start", checkpoints.read(start / "weights").tensors)
         facts = {
             "method": method,
             "sources": len(knowledge),
-            "knowledge_fingerprint": fingerprint,
+            "knowledge_fingerprint": imported.fingerprint,
             "data_fingerprint": questions.fingerprint,
             "inherited": start["stages"] if start else None,
         }
         return RunFolder.create(path, settings, facts, KIND, scratch)
 
 
-def _fit(folder: RunFolder, learner: Learner, questions: Questions) -> Run:
-    inherited = folder["inherited"]
-    if inherited is not None:
-        checkpoints.restore(folder / "start", state_of(learner, [learner.backbone]))
-    stages = learner.stages(*questions)
-    for stage in stages:
-        if stage.key in (inherited or ()):
-            log.info("the stage %s is taken from the earlier run", stage.name)
-            checkpoints.restore(folder / "start", state_of(learner, list(stage.rates)))
-    left = [stage for stage in stages if stage.key not in (inherited or ())]
-    run_stages(learner, left, questions.valid, folder.path)
+def _fit(folder: RunFolder, learner: Learner, questions: ItemSplits) -> TrainedChooser:
+    """A stage that the earlier run has learned is taken from that."""
+    start = None if folder["inherited"] is None else checkpoints.read(folder / "start")
+    if start:
+        start.copy_into(state_of(learner, [learner.backbone]))
+    objectives, left = learner.objectives(*questions), []
+    for objective in objectives:
+        if start and objective.key in folder["inherited"]:
+            log.info("the stage %s is taken from the earlier run", objective.name)
+            start.copy_into(state_of(learner, list(objective.rates)))
+        else:
+            left.append(objective)
+    del start
+    folder.update(version=VERSION)  # an earlier release may have begun it, and cannot read what follows
+    learn(learner, left, questions.valid, folder.path)
     with torch.no_grad():
         learner.settle(questions.valid)
-    checkpoints.save(folder / "weights", state_of(learner), sum(stage.steps for stage in left))
-    run = Run(folder, learner)
+    checkpoints.save(folder / "weights", state_of(learner))
+    run = TrainedChooser(folder, learner)
     report = run.evaluate(questions.valid) if questions.valid else None
     with closing(Monitor(folder / "tensorboard", 0)) as monitor:
         monitor.finish(learner.settings, {"result/valid_accuracy": report.accuracy} if report else {})
-    folder.update(stages=[stage.key for stage in stages], report=report and report.record(), finished=True)
-    folder.remove("checkpoint", "start", "questions")
+    scratch, stages = ("start.safetensors", "start", "questions"), [objective.key for objective in objectives]
+    folder.finish(scratch, stages=stages, report=report and report.record())
     return run
 
 
@@ -144,7 +149,7 @@ def _check_unchanged(
     folder: RunFolder,
     method: str | None,
     knowledge: Sequence[PathLike],
-    questions: Questions | None,
+    questions: ItemSplits | None,
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         given = {
@@ -152,7 +157,7 @@ def _check_unchanged(
             "data_fingerprint": questions and questions.fingerprint,
             "knowledge_fingerprint": folder["sources"]
             and knowledge
-            and _import_knowledge(knowledge, Path(scratch)),
+            and _import_knowledge(knowledge, Path(scratch)).fingerprint,
         }
     for name, fact in given.items():
         if fact and fact != folder[name]:
@@ -171,7 +176,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     resume: bool = False,
     overwrite: bool = False,
-) -> Run:
+) -> TrainedChooser:
     """Trains a method, and returns the run saved at `out`.
 
     `start` is a finished run: training goes on from its backbone, and takes over every stage that it shares.
@@ -181,7 +186,7 @@ def train(
     knowledge = [knowledge] if isinstance(knowledge, str | os.PathLike) else list(knowledge)
     with torch.random.fork_rng([]):
         if folder := RunFolder.resumable(path, KIND) if resume else None:
-            chosen = folder.resumed(Settings(), config, settings)
+            chosen = folder.resumed(CommonsenseSettings(), config, settings)
             again = None if data is None else _questions(folder["method"], data, valid, chosen)
             _check_unchanged(folder, method, knowledge, again)
             if folder["finished"]:
@@ -193,9 +198,9 @@ def train(
             if method is None or method not in NAMES:
                 raise InputError(f"--method is one of {', '.join(NAMES)}{suggestion(method or '', NAMES)}")
             earlier = finished(start) if start else None
-            defaults = configuration.override(Settings(), learner_class(method).defaults)
+            defaults = configuration.override(CommonsenseSettings(), learner_class(method).defaults)
             if earlier:
-                backbone = configuration.resolve(Settings(), earlier / CONFIG, None).backbone
+                backbone = configuration.resolve(CommonsenseSettings(), earlier / CONFIG, None).backbone
                 defaults = configuration.override(defaults, {"backbone": backbone})
             chosen = configuration.resolve(defaults, config, settings)
             if earlier and chosen.backbone != defaults.backbone:
@@ -211,7 +216,7 @@ def train(
             learner = new_learner(
                 folder["method"], chosen, knowledge_in(folder.path, folder["sources"]), folder.path
             )
-            run = _fit(folder, learner, msgspec.convert(splits, Questions))
+            run = _fit(folder, learner, msgspec.convert(splits, ItemSplits))
             if folder.path == folder.home:
                 return run
             folder.move_home()
