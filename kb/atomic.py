@@ -4,7 +4,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +12,16 @@ from typing import BinaryIO
 def _scratch_beside(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+
+
+def _sync_names(folder: Path) -> None:
+    """Until its folder is on the disk, a power cut can undo a rename."""
+    with suppress(OSError):  # some file systems cannot sync a folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 @contextmanager
@@ -29,6 +39,7 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         scratch.replace(path)
+        _sync_names(path.parent)
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -45,6 +56,7 @@ def replace_folder(new: Path, path: Path) -> None:
         if path.exists():
             path.rename(previous)
         new.rename(path)
+        _sync_names(path.parent)
     finally:
         if previous.exists() and not path.exists():
             previous.rename(path)

@@ -114,16 +114,20 @@ def cache_folder() -> Path:
     return folder if folder.is_dir() and os.access(folder, os.W_OK) else _private_folder(folder)
 
 
-def signature(source: Path) -> str:
-    """Changes when the source does, whichever release reads it."""
-    digest = hashlib.sha256(str(source.suffixes).encode())
+def source_files(source: Path) -> list[tuple[str, Path]]:
+    """The files that a source's content depends on, each with a name that stays when the source moves."""
     files = [file for file in files_under(source) if not file.name.endswith(("-shm", "-wal"))]
     named = [(repr(file.relative_to(source)), file) for file in files]
     logs = [
         wal for file in files if file.suffix.lower() in SQLITE and (wal := write_ahead_log(file)).exists()
     ]
-    named += [(file.name, file) for file in (*logs, *corrections_beside(source)) if file.stat().st_size]
-    for name, file in named:
+    return named + [(file.name, file) for file in (*logs, *corrections_beside(source)) if file.stat().st_size]
+
+
+def signature(source: Path) -> str:
+    """Changes when the source does, whichever release reads it."""
+    digest = hashlib.sha256(str(source.suffixes).encode())
+    for name, file in source_files(source):
         stat = file.stat()
         digest.update(f"{name} {stat.st_size}".encode())
         if stat.st_size <= HASH_BYTES:

@@ -58,6 +58,7 @@ class Store:
         self._names = Strings(arrays["name_offsets"], arrays["names"])
         self._edge_offsets: list[int] = arrays["edge_offsets"].tolist()
         self._sources, self._targets = arrays["sources"], arrays["targets"]
+        self.triples = len(self._sources) // 2
         self._source_view = self._sources.data  # for one key, bisect on a view beats numpy
         self.find = lru_cache(MEMO)(self._find)
         self.names = lru_cache(MEMO)(self._names_of)
@@ -253,7 +254,7 @@ class Store:
 
     def summary(self) -> dict[str, int]:
         return {
-            "triples": len(self._sources) // 2,
+            "triples": self.triples,
             "entities": self.arrays.meta["entities"],
             "relations": len(self.relation_nodes),
             "types": len(self.types),

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from metakbqa.envs.language.computed import Computed, are_long, values_of
+from metakbqa.envs.language.limits import paced
 from metakbqa.envs.language.tables import Column
 from metakbqa.envs.language.values import (
     AMOUNTS,
@@ -79,10 +80,11 @@ def calculated(kb: Store, left: Column, right: Column, sign: str) -> Array:
     if sign != "*" and a_largest * scale / a_scale + b_largest * scale / b_scale < _DIGITS:
         a, b = a * (scale / a_scale), b * (scale / b_scale)
         return np.asarray(a / np.where(b, b, np.nan) if sign == "/" else ARITHMETIC[sign](a, b) / scale)
+    lefts, rights = np.broadcast_arrays(*(side.exact() for side in sides))
     with localcontext(EXACT):
         results = [
             None if x is None or y is None or (sign == "/" and not y) else ARITHMETIC[sign](x, y)
-            for x, y in zip(*np.broadcast_arrays(*(side.exact() for side in sides)), strict=True)
+            for x, y in zip(paced(lefts.tolist()), rights, strict=True)
         ]
     return np.asarray(_exactly(np.array(results, object)))
 

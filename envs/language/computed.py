@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from metakbqa.envs.language.limits import paced
 from metakbqa.envs.language.tables import Column, ExecutionError
 from metakbqa.envs.language.values import OPERATORS, Constant, Values, number_text, ranked, year_of
 from metakbqa.kb.arrays import Array
@@ -36,7 +37,7 @@ class Computed:
         return self._numbers
 
     def exact(self) -> Array:
-        pairs = zip(self._cells.tolist(), self._valued.tolist(), strict=True)
+        pairs = zip(paced(self._cells.tolist()), self._valued.tolist(), strict=True)
         return np.array([decimal(cell + 0) if valued else None for cell, valued in pairs], object)
 
     def amounts(self) -> list[float | Date]:

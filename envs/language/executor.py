@@ -2,6 +2,7 @@
 
 from metakbqa.envs.language.definitions import Action, Program, operand_count
 from metakbqa.envs.language.graph import Graph
+from metakbqa.envs.language.limits import Budget, spend
 from metakbqa.envs.language.results import Result
 from metakbqa.envs.language.tables import Stack
 
@@ -11,14 +12,17 @@ def apply(graph: Graph, stack: Stack, action: Action) -> Stack:
     shapes = [table.shape for table in stack[-2:]]
     kept = len(stack) - (count := operand_count(definition, shapes))
     shape = definition.shape(graph.schema, *shapes[len(shapes) - count :], *args)
-    return (*stack[:kept], definition.run(graph, *stack[kept:], *args)._replace(shape=shape))
+    table = definition.run(graph, *stack[kept:], *args)
+    spend(len(table.members))  # for its new column, which is no longer than what was paid for already
+    return (*stack[:kept], table._replace(shape=shape))
 
 
 def trace(graph: Graph, program: Program) -> list[Stack]:
     """The stack after each action."""
     stacks: list[Stack] = [()]
-    for action in program:
-        stacks.append(apply(graph, stacks[-1], action))
+    with Budget(graph.kb):
+        for action in program:
+            stacks.append(apply(graph, stacks[-1], action))
     return stacks[1:]
 
 

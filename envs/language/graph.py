@@ -6,8 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from metakbqa.envs.language.limits import TooLargeError, spend
 from metakbqa.envs.language.shapes import Entities, Path, Schema, backwards, nodes_of
-from metakbqa.envs.language.tables import NULL, ExecutionError, Groups, each_once, union
+from metakbqa.envs.language.tables import NULL, Groups, each_once, union
 from metakbqa.kb.arrays import Array, among, distinct, offsets_of, run_starts, spans
 from metakbqa.kb.attributes import datatypes
 from metakbqa.kb.store import ANY, Store
@@ -82,7 +83,11 @@ class Graph:
         found = self._selections.get(key := (entities, relation, type_))
         if found is not None:
             return found
-        found = self.typed(self.follow(array_of(entities), (relation,)), type_)
+        if len(nodes := array_of(entities)) == 1:
+            found = self.kb.neighbours(int(nodes[0]), relation)
+        else:  # not by `step`, since what a program spends must not depend on what is remembered
+            found = each_once(self.kb.edges_from(nodes, relation)[1])
+        found = self.typed(found, type_)
         return self._selections.keep(key, found, found.nbytes)
 
     def follow(self, nodes: Array, path: Path) -> Array:
@@ -109,6 +114,7 @@ class Graph:
 
     def step(self, nodes: Array, relation: int) -> tuple[Array, Array]:
         """Each edge from nodes in any order: the place of its source among them, and its target."""
+        spend(len(nodes))
         sources, targets = self.kb.edges(relation)
         if len(sources) and len(nodes) > 200 + (sources[-1] - sources[0]) // 200:
             index, single = self._index(relation)
@@ -121,8 +127,9 @@ class Graph:
             first, last = index.take(places, mode="clip"), index.take(places + 1, mode="clip")
         else:
             first, last = sources.searchsorted(nodes), sources.searchsorted(nodes, "right")
-        if (counts := last - first).sum() > MAX_ROWS:
-            raise ExecutionError(f"a step leads to more than {MAX_ROWS:,} rows")
+        if (size := int((counts := last - first).sum())) > MAX_ROWS:
+            raise TooLargeError(f"a step leads to more than {MAX_ROWS:,} rows")
+        spend(size)
         starts = np.arange(len(nodes), dtype=np.int32).repeat(counts)
         if len(starts) > 1000 and (first[1:] == last[:-1]).all():  # a whole type's edges lie together
             return starts, targets[first[0] : last[-1]]

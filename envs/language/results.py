@@ -97,6 +97,14 @@ class Result:
     def __len__(self) -> int:
         return len(self.columns[0].cells)
 
+    def part(self, rows: slice) -> "Result":
+        """Some of the rows, which spares looking up the labels of the others. Totals stay whole."""
+        if self.table.totals:
+            return self
+        part = Result(self.kb, self.table)
+        vars(part)["columns"] = tuple(column._replace(cells=column.cells[rows]) for column in self.columns)
+        return part
+
     @property
     def names(self) -> list[str]:
         kb, sort = self.kb, self.table.shape.members

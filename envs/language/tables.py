@@ -8,16 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from metakbqa.envs.language.limits import ExecutionError as ExecutionError
+from metakbqa.envs.language.limits import spend
 from metakbqa.envs.language.shapes import NO_MEMBERS, Path, Shape
 from metakbqa.kb.arrays import Array, distinct, run_starts
-from metakbqa.kb.errors import InputError
 from metakbqa.kb.store import NOTHING
 
 NULL = -1  # among nodes. Among computed numbers it is NaN.
-
-
-class ExecutionError(InputError):
-    """A well-formed program asks for something that its stack or the KB does not have."""
 
 
 class Column(NamedTuple):
@@ -81,6 +78,7 @@ class Table(NamedTuple):
     def take(self, rows: Array) -> "Table":
         if rows.dtype == bool and len(rows) > 1000:  # which takes each array several times faster
             rows = np.flatnonzero(rows)
+        spend(len(rows) * (len(self.keys) + len(self.columns) + len(self.order) + len(self.reached)))
         return self.but(
             members=self.members[rows],
             keys=tuple(key.take(rows) for key in self.keys),

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from metakbqa.envs.language.amounts import QUANTITY, advice_on, is_amount
+from metakbqa.envs.language.limits import paced
 from metakbqa.envs.language.tables import NULL, Column, ExecutionError, Numbering, each_once
 from metakbqa.kb.arrays import Array, among, distinct, run_starts
 from metakbqa.kb.attributes import are_years
@@ -128,7 +129,7 @@ class Values:
     @cached_property
     def _texts(self) -> list[str]:
         """An entity's text is its label."""
-        return list(map(self._kb.label if self.kind == Kind.ENTITY else self._kb.id, self.nodes.tolist()))
+        return list(map(self._kb.label if self.kind == Kind.ENTITY else self._kb.id, paced(self.nodes.tolist())))
 
     def _refuse_misspelled(self, text: str) -> None:
         if advice := advice_on(text):
@@ -204,7 +205,7 @@ class Values:
         if (fresh := run_starts(rising := np.sort(keys))).all():
             return keys
         tied = among(keys, distinct(rising[~fresh]))
-        exact = np.array([self._exact(node) for node in self.nodes[tied].tolist()], object)
+        exact = np.array([self._exact(node) for node in paced(self.nodes[tied].tolist())], object)
         ranks = np.where(self._valued, 0.0, np.nan)
         ranks[tied] = np.unique(exact, return_inverse=True)[1]
         firsts = np.full(len(keys), np.inf)  # equal values share a key, and it stays below the next float's
@@ -233,13 +234,13 @@ class Values:
     def amounts(self) -> list[float | Date]:
         self._check(ordered=False)
         return [
-            x for node in self.nodes[self._valued].tolist() if not isinstance(x := self._constant(node), str)
+            x for node in paced(self.nodes[self._valued].tolist()) if not isinstance(x := self._constant(node), str)
         ]
 
     def texts(self) -> set[str]:
         if self.kind == Kind.NUMBER:
             return {number_text(x) for x in self.amounts() if isinstance(x, float)}
-        return set(map(self._kb.id, self.nodes.tolist()))
+        return set(map(self._kb.id, paced(self.nodes.tolist())))
 
     def bound(self, highest: bool) -> Constant | None:
         return None if (node := int(self.extremes(highest)[0])) == NULL else self._constant(node)
@@ -294,7 +295,7 @@ class Values:
         """A mask of the cells that stand in that relation to x. A year, month or day means all of it."""
         if isinstance(x, str) and sign in PATTERNS:
             holds, part = PATTERNS[sign], fold(x)
-            return self.spread(np.array([holds(fold(text), part) for text in self._texts], bool), False)
+            return self.spread(np.array([holds(fold(text), part) for text in paced(self._texts)], bool), False)
         if sign not in EQUALITIES or not isinstance(x, str):
             self._check(ordered=sign not in EQUALITIES)
         if isinstance(x, str):
@@ -317,7 +318,7 @@ class Values:
 
     def exact(self) -> Array:
         """Each cell's `Decimal`, or None."""
-        pairs = zip(self.nodes.tolist(), self._valued.tolist(), strict=True)
+        pairs = zip(paced(self.nodes.tolist()), self._valued.tolist(), strict=True)
         return self.spread(
             np.array([self._exact(n) if valued else None for n, valued in pairs], object), None
         )

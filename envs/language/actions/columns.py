@@ -16,6 +16,7 @@ from metakbqa.envs.language.definitions import (
     unchanged,
 )
 from metakbqa.envs.language.graph import Graph
+from metakbqa.envs.language.limits import TooLargeError
 from metakbqa.envs.language.results import in_order
 from metakbqa.envs.language.shapes import NUMBERS, Mark, Path, Schema, Shape
 from metakbqa.envs.language.sparql_rows import NONE, UNBOUND, Block, Cell, Query, Rows, select
@@ -110,7 +111,7 @@ def describe(graph: Graph, top: Table) -> Table:
     for path in described(graph.schema, top.shape):
         top = _shown(graph, top, path, graph.name(path[:1]) if path else "")
         if len(top.members) > MAX_DESCRIBED:
-            raise ExecutionError(f"describing these takes more than {MAX_DESCRIBED:,} rows: use Show")
+            raise TooLargeError(f"describing these takes more than {MAX_DESCRIBED:,} rows: use Show")
     return top
 
 
