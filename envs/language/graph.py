@@ -53,9 +53,18 @@ class Graph:
         self._indexes: _Memo[tuple[Array, bool]] = _Memo()
         self.spelled = lru_cache(1 << 14)(self._spelled)
 
+    def _heading(self, relation: int) -> str:
+        """Backwards, a relation is named after the other type that it leads to: a customer's orders."""
+        kb = self.kb
+        types = (
+            kb.source_types(relation ^ 1) - kb.source_types(relation) if relation > 0 and relation & 1 else ()
+        )
+        is_sole = len(types) == 1 and len(kb.source_types(relation ^ 1)) == 2  # beside `*`
+        return in_words(kb.label(min(types) if is_sole else kb.relation_node(relation)))
+
     def name(self, path: Path) -> str:
         """A path as a column's heading."""
-        labels = [in_words(self.kb.label(self.kb.relation_node(relation))) for relation in path[-2:]]
+        labels = list(map(self._heading, path[-2:]))
         if path[-1] < 0:  # a table's column that is empty throughout is no relation
             return labels[0].rpartition(".")[2]
         return labels[-1] if labels[-1].startswith(labels[0]) else " ".join(labels)

@@ -163,7 +163,7 @@ def test_queries_on_enough_rows_for_the_indexes_agree_with_sqlite(tmp_path):
 
 def test_a_frame_has_headings_and_rows(shop):
     frame = shop.frame("All(customer) Filter(town, =, Oslo) Per(-customer / units, sum)")
-    assert frame.to_dict("list") == {"customer": ["Ann", "Bob"], "sum customer units": [4, 2]}
+    assert frame.to_dict("list") == {"customer": ["Ann", "Bob"], "sum sale units": [4, 2]}
 
 
 def test_a_frame_says_that_it_needs_pandas(shop, monkeypatch):
