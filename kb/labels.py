@@ -6,12 +6,13 @@ from functools import cached_property, lru_cache
 from itertools import groupby
 
 from metakbqa.kb.arrays import Strings
-from metakbqa.kb.store import MEMO, Store
+from metakbqa.kb.store import Store
 from metakbqa.kb.text import search_key
 from metakbqa.kb.values import decimal, literal_id, read_number
 
 SCAN_KEYS = 300_000  # an index up to this size is scanned whole for typos and for last words
 NEARBY_KEYS = 3_000  # a larger one only around the place where the text would sort
+PHRASES = 1 << 14  # kept by each memo of questions' phrases, most of which never come again
 
 
 class LabelIndex:
@@ -21,7 +22,7 @@ class LabelIndex:
         self.kb = kb
         self._keys = Strings(kb.arrays["key_offsets"], kb.arrays["keys"])
         self._nodes = kb.arrays["key_nodes"].data
-        self.probe = lru_cache(MEMO)(self._probe)
+        self.probe = lru_cache(PHRASES)(self._probe)
 
     def starting(self, prefix: str) -> Iterator[tuple[str, int]]:
         """The keys that start with `prefix`, in order, each with its node."""

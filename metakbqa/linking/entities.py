@@ -11,7 +11,7 @@ from metakbqa.data.english import FUNCTION_WORDS, lemma
 from metakbqa.envs.language.shapes import Entities
 from metakbqa.envs.problem import MAX_ENTITIES, Candidate
 from metakbqa.kb.arrays import Array, distinct
-from metakbqa.kb.labels import LabelIndex
+from metakbqa.kb.labels import PHRASES, LabelIndex
 from metakbqa.kb.store import MEMO
 from metakbqa.kb.text import search_key
 from metakbqa.kb.values import Kind
@@ -29,8 +29,8 @@ class EntityFinder:
     def __init__(self, index: LabelIndex, elements: Elements) -> None:
         self._index, self._elements, self._kb = index, elements, index.kb
         self.degree = lru_cache(MEMO)(self._degree)
-        self._named = lru_cache(MEMO)(self._sorts_named)
-        self._guesses = lru_cache(MEMO)(self._guesses_for)
+        self._named = lru_cache(PHRASES)(self._sorts_named)
+        self._guesses = lru_cache(PHRASES)(self._guesses_for)
 
     def _degree(self, node: int) -> int:
         return sum(len(self._kb.neighbours(node, relation)) for relation in self._kb.relations_of(node))
