@@ -14,7 +14,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import speed_base, speed_model, speed_store, speed_tables
+from benchmarks import speed_base, speed_model, speed_server, speed_store, speed_tables
 from benchmarks.workbench import Figures, Workbench
 
 
@@ -42,6 +42,7 @@ ROWS = {
         speed_base.first_answer,
         speed_base.base_model,
         speed_base.wide_database,
+        speed_server.server,
         table_import,
         table_queries,
         speed_store.kb_import,

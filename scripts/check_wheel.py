@@ -40,6 +40,8 @@ def main(folder: Path) -> None:
     )
     with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
         assert {name.split("/")[0] for name in wheel.namelist() if ".dist-info/" not in name} == {"metakbqa"}
+        page = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("metakbqa/web/static/*")}
+        assert page and page <= set(wheel.namelist())
     for own in ("kb", "envs", "configs"):  # a user's modules of these names must not matter
         (folder / f"{own}.py").write_text("raise SystemExit('the wrong module')")
     assert str(folder) in call(python, "-c", "import metakbqa.gym; print(metakbqa.kb.__file__)")

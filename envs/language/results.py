@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from metakbqa.envs.language.limits import spend
 from metakbqa.envs.language.shapes import TRUTHS, Mark
 from metakbqa.envs.language.tables import NULL, Column, Table
 from metakbqa.envs.language.values import plain
@@ -136,6 +137,7 @@ class Result:
 
     def _cells(self, column: Column, ids: bool, limit: int | None) -> list[Cell]:
         kb, cells = self.kb, column.cells[:limit].tolist()
+        spend(len(cells))
         if not column.holds_nodes:
             return list(map(_computed, cells))
         known = {node: shown(kb, node) for node in set(cells)}

@@ -129,7 +129,9 @@ class Values:
     @cached_property
     def _texts(self) -> list[str]:
         """An entity's text is its label."""
-        return list(map(self._kb.label if self.kind == Kind.ENTITY else self._kb.id, paced(self.nodes.tolist())))
+        return list(
+            map(self._kb.label if self.kind == Kind.ENTITY else self._kb.id, paced(self.nodes.tolist()))
+        )
 
     def _refuse_misspelled(self, text: str) -> None:
         if advice := advice_on(text):
@@ -234,7 +236,9 @@ class Values:
     def amounts(self) -> list[float | Date]:
         self._check(ordered=False)
         return [
-            x for node in paced(self.nodes[self._valued].tolist()) if not isinstance(x := self._constant(node), str)
+            x
+            for node in paced(self.nodes[self._valued].tolist())
+            if not isinstance(x := self._constant(node), str)
         ]
 
     def texts(self) -> set[str]:
@@ -295,7 +299,9 @@ class Values:
         """A mask of the cells that stand in that relation to x. A year, month or day means all of it."""
         if isinstance(x, str) and sign in PATTERNS:
             holds, part = PATTERNS[sign], fold(x)
-            return self.spread(np.array([holds(fold(text), part) for text in paced(self._texts)], bool), False)
+            return self.spread(
+                np.array([holds(fold(text), part) for text in paced(self._texts)], bool), False
+            )
         if sign not in EQUALITIES or not isinstance(x, str):
             self._check(ordered=sign not in EQUALITIES)
         if isinstance(x, str):

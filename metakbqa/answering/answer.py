@@ -17,7 +17,7 @@ from metakbqa.envs.language.shapes import nodes_of
 from metakbqa.envs.language.sparql import to_sparql
 from metakbqa.envs.language.syntax import Syntax
 from metakbqa.envs.problem import Candidate
-from metakbqa.envs.summary import SHOWN, summary
+from metakbqa.envs.summary import SHOWN
 from metakbqa.kb.errors import InputError, some
 from metakbqa.kb.store import ANY
 from metakbqa.linking.sentence import Sentence
@@ -102,8 +102,7 @@ class Answer:
     @property
     def steps(self) -> list[tuple[str, str]]:
         """Each action, with labels, and its result."""
-        results = (summary(Result(self._graph.kb, stack[-1])) for stack in trace(self._graph, self.actions))
-        return list(zip(self._syntax.lines(self.actions, labels=True), results, strict=True))
+        return display.steps(self._syntax, self.actions, trace(self._graph, self.actions))
 
     def _used(self) -> list[tuple[str, Candidate, bool]]:
         """Each candidate's kind, and whether the best program has it."""
@@ -182,9 +181,10 @@ class Answer:
             else []
         )
 
-    def record(self, explain: bool = False) -> dict[str, Any]:
-        """A line of `predict`, or with `explain` one of `ask --json`."""
-        record = {"id": self.attempt.question.id, **display.fields(self.result), "program": self.program}
+    def record(self, explain: bool = False, part: slice | None = None) -> dict[str, Any]:
+        """A line of `predict`, or with `explain` one of `ask --json`. `part` picks some of the rows."""
+        fields = display.fields(self.result, part)
+        record = {"id": self.attempt.question.id, **fields, "program": self.program}
         if self.reason:
             record |= {"reason": self.reason, "unplaced": self.unplaced, "reading": self.reading}
         else:

@@ -7,7 +7,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from metakbqa.envs.language.definitions import Program
 from metakbqa.envs.language.results import Cell, Result
+from metakbqa.envs.language.syntax import Syntax
+from metakbqa.envs.language.tables import Stack
 from metakbqa.envs.summary import cell_text, summary
 from metakbqa.kb.values import read_number
 
@@ -50,6 +53,12 @@ def lines(result: Result, limit: int | None = None) -> list[str]:
     return [*("  ".join(row).rstrip() for row in zip(*columns, strict=True)), *rest]
 
 
+def steps(syntax: Syntax, program: Program, stacks: Sequence[Stack]) -> list[tuple[str, str]]:
+    """Each action, with labels, and the top of the stack after it."""
+    results = (summary(Result(syntax.kb, stack[-1])) for stack in stacks)
+    return list(zip(syntax.lines(program, labels=True), results, strict=True))
+
+
 def _inert(cell: Cell) -> str:
     """An apostrophe keeps a spreadsheet from reading a text as a formula."""
     if not isinstance(cell, str):
@@ -64,8 +73,16 @@ def as_csv(result: Result) -> str:
     return text.getvalue()
 
 
-def fields(result: Result | None) -> dict[str, Any]:
-    """What every JSON answer says of its result."""
+def fields(result: Result | None, part: slice | None = None) -> dict[str, Any]:
+    """What every JSON answer says of its result, or of a part of its rows."""
     if result is None:
         return dict.fromkeys(("answer", "labels", "columns", "rows"))
+    if part:
+        return fields(result.part(part)) | {"total_rows": len(result)}
     return {"answer": result.value, "labels": result.labels, "columns": result.names, "rows": result.rows()}
+
+
+def program_fields(result: Result, program: str, part: slice | None = None) -> dict[str, Any]:
+    """Those of a typed program, which has no other reason to give no answer."""
+    record = fields(result, part) | {"program": program}
+    return record | ({"reason": NO_VALUES} if record["answer"] is None else {})

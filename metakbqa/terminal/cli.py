@@ -233,6 +233,15 @@ def build_parser() -> argparse.ArgumentParser:
         "--sparql", action="store_true", help="print the SPARQL translation instead of the result"
     )
     command(commands, "repl", "type questions and programs", "--kb").add_argument("--run", **_OPTIONAL_RUN)
+    sub = command(commands, "serve", "answer on a web page and through a JSON API", "--kb")
+    sub.add_argument(
+        "--run", type=Path, help="a run's folder, which keeps the lessons (default: one for each KB)"
+    )
+    sub.add_argument(
+        "--host", default="127.0.0.1", help="any but loopback needs METAKBQA_TOKEN (default: 127.0.0.1)"
+    )
+    sub.add_argument("--port", type=int, default=8000, help="0 takes a free one (default: 8000)")
+    sub.add_argument("--read-only", action="store_true", help="turn teaching off, and write no run")
     command(commands, "upgrade", "carry a run of an earlier release over to this one", "run", "--kb")
 
     _add_kb_commands(commands)

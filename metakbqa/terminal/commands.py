@@ -119,8 +119,7 @@ def _program_output(interpreter: Interpreter, text: str, number: int, form: str)
     if form == "sparql":
         return printable(to_sparql(interpreter.graph, program))
     if form == "json":
-        record = {"id": number, **display.fields(result), "program": interpreter.syntax.format(program)}
-        return json_line(record | ({"reason": display.NO_VALUES} if record["answer"] is None else {}))
+        return json_line({"id": number, **display.program_fields(result, interpreter.syntax.format(program))})
     return display.as_csv(result).removesuffix("\n") if form == "csv" else "\n".join(display.lines(result))
 
 
@@ -150,6 +149,12 @@ def repl(arguments: Namespace) -> int:
         return start(Interpreter(arguments.kb), cache(lambda: _load(arguments)), warm=False)
     loaded = _load(arguments)
     return start(Interpreter(loaded.kb), lambda: loaded, warm=True)
+
+
+def serve(arguments: Namespace) -> None:
+    from metakbqa.web.server import serve as listen
+
+    listen(arguments.run, arguments.kb, arguments.host, arguments.port, arguments.read_only)
 
 
 def _describe(kb: Store) -> None:

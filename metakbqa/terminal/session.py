@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from metakbqa.answering import display
-from metakbqa.answering.interpreter import Interpreter
+from metakbqa.answering.interpreter import MAX_FOUND, Interpreter
 from metakbqa.envs.language.actions import ACTIONS
 from metakbqa.envs.language.actions.groups import COMPARISONS
 from metakbqa.envs.language.definitions import Action, Program
@@ -17,7 +16,6 @@ from metakbqa.envs.language.sparql import to_sparql
 from metakbqa.envs.language.tables import Stack
 from metakbqa.envs.summary import SHOWN, listed
 from metakbqa.kb.errors import InputError, suggestion
-from metakbqa.kb.text import search_key
 
 if TYPE_CHECKING:
     from metakbqa.answering.run import Run
@@ -129,12 +127,7 @@ class Session:
         """:find TEXT  lists the entities, types and relations with such a name"""
         if not text:
             raise InputError(":find needs some text")
-        index, key = self._syntax.index, search_key(text)[:200]
-        nodes = [node for _, node in islice(index.starting(key), 1000)]
-        keys = index.ending(key) or (
-            [] if nodes else [near for near, _ in index.near(key, 1 + len(key) // 4)]
-        )
-        nodes = list(dict.fromkeys([*nodes, *(node for key in keys[:1000] for node in index.probe(key)[0])]))
+        nodes = self._interpreter.find(text)
         for node in nodes[:SHOWN]:
             yield (
                 self._syntax.describe(node)
@@ -142,7 +135,7 @@ class Session:
                 + " [type]" * (node in self._kb.types)
             )
         if not nodes or len(nodes) > SHOWN:
-            yield f"... ({len(nodes):,}{'+' * (len(nodes) >= 1000)} in all)" if nodes else "(none)"
+            yield f"... ({len(nodes):,}{'+' * (len(nodes) >= MAX_FOUND)} in all)" if nodes else "(none)"
 
     def _about(self, name: str) -> Iterator[str]:
         """:about ENTITY  shows its names, types and edges"""
