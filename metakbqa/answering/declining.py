@@ -6,10 +6,12 @@ from metakbqa.answering.answerer import Attempt
 from metakbqa.answering.confidence import Reading
 from metakbqa.answering.display import NO_VALUES
 from metakbqa.data.english import FUNCTION_WORDS
+from metakbqa.envs.language.limits import TooLargeError
 from metakbqa.envs.language.values import UnreadableError
 from metakbqa.linking.sentence import Sentence
 
 MAX_NAMED = 3
+_GRAVE = UnreadableError, TooLargeError  # the reading may be right, though it cannot be run
 
 
 def unplaced(attempt: Attempt) -> list[str]:
@@ -38,7 +40,7 @@ def reason(attempt: Attempt, is_confident: bool, guess: bool) -> str | None:
     """Why there is no answer, if there is none."""
     if not attempt.readings:
         return "it found no program for this question"
-    if attempt.result is None or (isinstance(_likeliest(attempt).error, UnreadableError) and not guess):
+    if attempt.result is None or (isinstance(_likeliest(attempt).error, _GRAVE) and not guess):
         return str(_likeliest(attempt).error)  # the next best reading would be a bluff
     if not is_confident and not guess:
         words = unplaced(attempt)
