@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from metakbqa.envs.language.limits import spend
 from metakbqa.envs.language.shapes import TRUTHS, Mark
 from metakbqa.envs.language.tables import NULL, Column, Table
 from metakbqa.envs.language.values import plain
@@ -97,6 +98,14 @@ class Result:
     def __len__(self) -> int:
         return len(self.columns[0].cells)
 
+    def part(self, rows: slice) -> "Result":
+        """Some of the rows, which spares looking up the labels of the others. Totals stay whole."""
+        if self.table.totals:
+            return self
+        part = Result(self.kb, self.table)
+        vars(part)["columns"] = tuple(column._replace(cells=column.cells[rows]) for column in self.columns)
+        return part
+
     @property
     def names(self) -> list[str]:
         kb, sort = self.kb, self.table.shape.members
@@ -128,6 +137,7 @@ class Result:
 
     def _cells(self, column: Column, ids: bool, limit: int | None) -> list[Cell]:
         kb, cells = self.kb, column.cells[:limit].tolist()
+        spend(len(cells))
         if not column.holds_nodes:
             return list(map(_computed, cells))
         known = {node: shown(kb, node) for node in set(cells)}
