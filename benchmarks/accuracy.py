@@ -20,7 +20,9 @@ import msgspec
 import metakbqa
 from metakbqa import Question, Run
 from metakbqa.data.question import write_questions
-from metakbqa.data.splits import Data, Splits
+from metakbqa.data.splits import Data, Splits, even_order
+
+REPORTED = 600  # valid questions that a run calibrates and reports on
 
 
 @dataclass
@@ -38,19 +40,25 @@ class Bench:
     def read(self, split: str) -> list[Question]:
         return Splits(self.cqa).read(split)
 
+    @property
+    def valid(self) -> list[Question]:
+        questions = self.read("valid")
+        return [questions[at] for at in even_order(questions, 0)[:REPORTED]]
+
     def folder(self, **splits: list[Question]) -> Path:
         for name, questions in splits.items():
             write_questions(self.out / f"{self.row}-data" / f"{name}.jsonl", questions)
         return self.out / f"{self.row}-data"
 
-    def train(self, data: Path, kb: Path | None = None, **sizes: int) -> Run:
+    def train(self, data: Path, kb: Path | None = None, recipe: str | None = None, **sizes: int) -> Run:
         """A finished run is reused."""
         start, settings = time.perf_counter(), {"seed": self.seed, "data": sizes}
         run = metakbqa.train(
             kb or self.cqa / "kb.zip",
             data,
             self.out / f"{self.row}-{self.seed}",
-            settings=settings,
+            recipe,
+            settings,
             resume=True,
         )
         print(
@@ -62,16 +70,19 @@ class Bench:
         return run
 
     def score(self, run: Run, what: str, data: Data | None = None, **options: Any) -> None:
-        report = run.evaluate(self.read(self.split) if data is None else data, guess=True, **options)
-        print(json.dumps({"row": self.row, "seed": self.seed, "score": what, **report.record()}), flush=True)
+        questions, start = self.read(self.split) if data is None else data, time.perf_counter()
+        report = run.evaluate(questions, guess=True, **options)
+        figures = {"score": what, "seconds": round(time.perf_counter() - start), **report.record()}
+        print(json.dumps({"row": self.row, "seed": self.seed, **figures}), flush=True)
 
 
-def sized(**sizes: int) -> Callable[[Bench], None]:
+def sized(recipe: str | None = None, **sizes: int) -> Callable[[Bench], None]:
     def row(bench: Bench) -> None:
-        run = bench.train(bench.cqa, **sizes)  # type: ignore[arg-type]
+        data = bench.folder(train=bench.read("train"), valid=bench.valid)
+        run = bench.train(data, None, recipe, **sizes)
         bench.score(run, "adapted")
         bench.score(run, "not adapted", adapt=False)
-        if not sizes:
+        if not sizes and not recipe:
             bench.score(run, "linked", link=True)
 
     return row
@@ -87,10 +98,9 @@ def unseen_relations(bench: Bench) -> None:
         return [question for question in questions if unseen.isdisjoint(question.relations or ()) != wanted]
 
     run = bench.train(
-        bench.folder(train=having(train, False), valid=having(bench.read("valid"), False)), train_size=490
+        bench.folder(train=having(train, False), valid=having(bench.valid, False)), train_size=490
     )
     bench.score(run, "questions with unseen relations", having(scored, True))
-    bench.score(run, "the other questions", having(scored, False))
     if (usual := bench.out / f"490-{bench.seed}").exists():
         bench.score(metakbqa.load(usual), "the same questions, relations seen", having(scored, True))
 
@@ -164,6 +174,7 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "70": sized(train_size=70),
     "490-only": sized(train_size=490, pool_size=490),
     "all": sized(),
+    "paper": sized("paper"),
     "unseen": unseen_relations,
     "noisy": noisy,
     "csqa": csqa,

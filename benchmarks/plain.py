@@ -77,7 +77,7 @@ def meta_loss(answerer: Answerer, pool: Pool, views: Views, random: np.random.Ge
 class BruteForce:
     """Scores every pool question for a query, in array operations."""
 
-    def __init__(self, profiles: Profiles, vectors: WordVectors, settings: config.Retriever) -> None:
+    def __init__(self, profiles: Profiles, vectors: WordVectors, settings: config.Retrieval) -> None:
         from scipy.sparse import csr_matrix
 
         self.rows, self.vectors, self.settings = profiles.rows, vectors, settings

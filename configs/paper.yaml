@@ -8,11 +8,13 @@ train:
 meta:
   algorithm: reptile
   reptile_step: 0.1
-  lr: 0.0001
   support_from: pool      # support sets come from the whole train split
 adapt:
+  weights: all
   objective: reinforce
-  steps: 5
+  steps: 5                # one on each support question
+  batch: 1
+  lr: 0.0001
   below: 1                # every question adapts
 retriever:
   neighbours: 5           # N

@@ -179,7 +179,7 @@ class Grammar:
         leads = Role.RELATION in (arg.role for arg in prefix.definition.args)
         choices = {}
         for token, entity in enumerate(self.problem.entities, ENTITIES):
-            if self._is_value(entity) and not entity.given:
+            if self._is_value(entity) and entity.fidelity and not entity.given:  # unless a lesson names it
                 continue
             if not leads or self._given or self._from(self._schema.of_entities(entity.value)):
                 own = self._kb.types_of(nodes_of(entity.value)[0])

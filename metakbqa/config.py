@@ -30,7 +30,7 @@ class Data(Struct, frozen=True):
 
 class Search(Struct, frozen=True):
     width: Size = 128  # of the widest beam, which is tried where narrower ones find nothing
-    rounds: Size = 3  # of searching and then pre-training
+    rounds: Size = 6  # of searching and then pre-training
 
 
 class Model(Struct, frozen=True):
@@ -41,9 +41,9 @@ class Model(Struct, frozen=True):
 
 class Train(Struct, frozen=True):
     batch: Size = 32
-    lr: Rate = 5e-4
-    epochs: Rate = 2.0  # of pre-training, but at least `min_steps` and at most `max_steps`
-    min_steps: Count = 360
+    lr: Rate = 7e-4
+    epochs: Rate = 10.0  # of pre-training, but at least `min_steps` and at most `max_steps`
+    min_steps: Count = 300
     max_steps: Count = 6_000
     reinforce_steps: Count = 20
     reinforce_lr: Rate = 5e-5
@@ -63,13 +63,15 @@ class MetaLearning(Struct, frozen=True):
 
 
 class Adapt(Struct, frozen=True):
+    weights: Literal["output", "decoder", "all"] = "decoder"
     objective: Literal["memory", "reinforce"] = "memory"
-    steps: Size = 3
-    lr: Rate = 0.1  # the most that one step moves the decoder's weights, as a distance
+    steps: Size = 2
+    batch: Size | None = None  # support questions a step; default: all
+    lr: Annotated[float, Meta(ge=0, le=0.01)] = 4e-4  # about how far a step moves each weight
     below: Share = 0.99  # a question adapts if the stored weights are less sure, or if a lesson is near
 
 
-class Retriever(Struct, frozen=True):
+class Retrieval(Struct, frozen=True):
     neighbours: Size = 8  # N: the size of a support set
     by: Literal["both", "elements", "words", "random"] = "both"
     threshold: Annotated[float, Meta(gt=0, le=1)] = 0.95  # the cosine from which two words pair up
@@ -91,7 +93,7 @@ class Settings(Struct, frozen=True):
     train: Train = Train()
     meta: MetaLearning = MetaLearning()
     adapt: Adapt = Adapt()
-    retriever: Retriever = Retriever()
+    retriever: Retrieval = Retrieval()
     decode: Decode = Decode()
 
 

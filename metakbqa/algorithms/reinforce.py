@@ -21,14 +21,27 @@ from metakbqa.model.reader import MASKED, Memory
 from metakbqa.model.tasks import Task
 
 
+class Sampling(NamedTuple):
+    """Where questions are played, and how often."""
+
+    graph: Graph
+    samples: int  # K
+
+
 class Rollouts(NamedTuple):
     programs: list[list[Trajectory]]
     rewards: Tensor  # [B, K]
 
+    @property
+    def advantages(self) -> Tensor:
+        """The baseline is the mean reward of a question's samples."""
+        return self.rewards - self.rewards.mean(1, keepdim=True)
+
 
 @torch.no_grad()
-def rollouts(decoder: Decoder, graph: Graph, tasks: Sequence[Task], samples: int, salt: int) -> Rollouts:
+def rollouts(decoder: Decoder, tasks: Sequence[Task], sampling: Sampling, salt: int) -> Rollouts:
     """Plays each question K times in the environment. Its draws depend on its text and `salt` alone."""
+    graph, samples = sampling
     device, count = decoder.tokens.device, len(tasks) * samples
     env = ProgramVectorEnv(graph, [task.problem for task in tasks], count)
     env.reset(options={"question": np.arange(count) // samples})
@@ -51,10 +64,9 @@ def rollouts(decoder: Decoder, graph: Graph, tasks: Sequence[Task], samples: int
 
 
 def reinforce_loss(decoder: Decoder, played: Rollouts) -> tuple[Tensor, Tensor]:
-    """[B]: REINFORCE, with the mean reward of a question's samples as its baseline; and the entropy."""
+    """[B]: the REINFORCE loss; and the entropy."""
     log_probs, entropy = log_likelihoods(decoder, played.programs)
-    advantages = played.rewards - played.rewards.mean(1, keepdim=True)
-    return -(advantages * log_probs).mean(1), entropy
+    return -(played.advantages * log_probs).mean(1), entropy
 
 
 def memory_loss(decoder: Decoder, tasks: Sequence[Task]) -> tuple[Tensor, Tensor]:

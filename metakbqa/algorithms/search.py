@@ -11,6 +11,7 @@ from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.rewards import program_reward
 from metakbqa.model.decoding import Hypothesis, beam_search
 from metakbqa.model.programmer import Programmer
+from metakbqa.model.reader import Memory
 from metakbqa.model.tasks import Task
 
 MAX_PROGRAMS, MARGIN = 4, 4.0  # kept for a question, and how far below the best a log-probability may lie
@@ -63,13 +64,23 @@ def rewarded(grammar: Grammar, beam: Sequence[Hypothesis]) -> list[Program]:
 
 @torch.no_grad()
 def search(
-    programmer: Programmer, graph: Graph, tasks: Sequence[Task], widths: Sequence[int]
+    programmer: Programmer,
+    graph: Graph,
+    tasks: Sequence[Task],
+    widths: Sequence[int],
+    memory: Memory | None = None,
 ) -> list[list[Program]]:
     """Each task's rewarded programs, the best first.
 
     A wider beam is tried only where the narrower ones found none, or none that uses the annotations.
+    `memory` is of the tasks, if they have been read.
     """
-    found: list[list[Program]] = [[] for _ in tasks]
+    if not tasks:
+        return []
+    memory, found = (
+        memory or programmer.read([task.features for task in tasks]),
+        [list[Program]() for _ in tasks],
+    )
     grammars, pending = [Grammar(graph, task.problem) for task in tasks], list(range(len(tasks)))
 
     def unused(at: int, programs: list[Program]) -> float:
@@ -78,7 +89,7 @@ def search(
     for width in widths:
         size = max(1, min(64, BEAMS // width))
         for batch in (pending[first : first + size] for first in range(0, len(pending), size)):
-            decoder = programmer.decoder(programmer.read([tasks[at].features for at in batch]))
+            decoder = programmer.decoder(memory.take(torch.tensor(batch, device=programmer.device)))
             beams = beam_search(decoder, [grammars[at] for at in batch], width, 0.1 / width**4)
             for at, beam in zip(batch, beams, strict=True):
                 found[at] = min(found[at], rewarded(grammars[at], beam), key=lambda own: unused(at, own))

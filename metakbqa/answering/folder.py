@@ -26,12 +26,13 @@ from metakbqa.kb.store import Store
 PathLike = str | os.PathLike[str]
 KIND, VERSION = "run", 2
 STAMP, CONFIG, WEIGHTS = "run.json", "config.yaml", "programmer.safetensors"
+TAUGHT = "taught.safetensors"
 # What we write into a run: first the folders of arrays, whose manifests list their files, then the rest.
 _ARRAY_FOLDERS = frozenset(
     "weights linker vectors pool material checkpoint kb knowledge questions start".split()
 )
 _OURS = re.compile(
-    r"run\.json|config\.yaml|lessons\.json|(programmer|weights|checkpoint|start)\.safetensors"
+    r"run\.json|config\.yaml|lessons\.json|(programmer|taught|weights|checkpoint|start)\.safetensors"
     r"|buffer(-\d+)?\.json|(pool/)?\.lock|data/(train|valid|test)\.jsonl"
     r"|tensorboard/events\.out\.tfevents\.[^/]*|backbone/[^/]*\.(json|safetensors|txt|model|jinja)"
     r"|(.*/)?\.[^/]*\.[0-9a-f]{8}\.(partial|previous)(/.*)?"

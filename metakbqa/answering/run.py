@@ -1,7 +1,6 @@
 """A programmer on a KB, be it the base model or a trained run: ask it, score it, teach it."""
 
 import logging
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,7 +14,9 @@ from metakbqa.answering.answer import Answer
 from metakbqa.answering.answerer import Answerer
 from metakbqa.answering.display import NO_VALUES, json_line
 from metakbqa.answering.evaluation import Report
-from metakbqa.answering.folder import CONFIG, WEIGHTS, RunFolder
+from metakbqa.answering.folder import WEIGHTS, PathLike, RunFolder, answering_settings
+from metakbqa.answering.lesson_weights import taught
+from metakbqa.answering.suggestions import Suggestion, sampled, suggestions
 from metakbqa.answering.teaching import Outcome, Teacher, with_answer
 from metakbqa.data.question import Question
 from metakbqa.data.records import from_mapping
@@ -36,7 +37,6 @@ from metakbqa.system.progress import track
 if TYPE_CHECKING:
     from metakbqa.retrieval.pool import Pool
 
-PathLike = str | os.PathLike[str]
 log = logging.getLogger("metakbqa")
 _ADJUSTABLE = ("device", "adapt.", "retriever.", "decode.", "search.")
 
@@ -47,14 +47,8 @@ class Run:
     def __init__(
         self, folder: RunFolder | None, kb: Source = None, settings: Mapping[str, Any] | None = None
     ) -> None:
-        for key in config.flatten(settings or {}):
-            if key in config.flatten(msgspec.to_builtins(config.Settings())) and not key.startswith(
-                _ADJUSTABLE
-            ):
-                raise InputError(f"setting {key!r} is fixed when a run is trained")
         self._folder, self.path = folder, folder.path if folder else None
-        stored = folder / CONFIG if folder else None
-        self.settings = config.resolve(config.Settings(), stored, {"device": "auto", **(settings or {})})
+        self.settings = answering_settings(config.Settings(), folder, settings, _ADJUSTABLE)
         self.kb = folder.open_kb() if folder and kb is None else open_kb(kb)
         self.graph = Graph(self.kb)
         self.syntax = Syntax(self.graph)
@@ -63,6 +57,7 @@ class Run:
         self.answerer = Answerer(self.programmer, self.graph, self.settings)
         self._linker, self.inputs = self.answerer.linker, [self.path, self.kb.path, kb or BUILT_IN, BASE]
         self.pool: Pool | None = None
+        self._after_lessons: Answerer | None = None
         if folder:
             from metakbqa.retrieval.pool import open_pool  # the retriever's compiler is slow to import
 
@@ -86,6 +81,11 @@ class Run:
         """The scores at the end of training, if there was a split to report on."""
         return Report(**self._folder["report"]) if self._folder and self._folder["report"] else None
 
+    @property
+    def _taught_answerer(self) -> Answerer:
+        self._after_lessons = self._after_lessons or taught(self.answerer, self._taught)
+        return self._after_lessons
+
     def _answers(
         self,
         questions: Sequence[Question],
@@ -94,8 +94,9 @@ class Run:
         copies: bool,
         guess: bool = False,
     ) -> Iterator[Answer]:
-        calibration = self.answerer.calibration
-        for attempt in self.answerer.attempts(questions, pool, link, copies):
+        answerer = self._taught_answerer if pool is not None else self.answerer
+        calibration = answerer.calibration
+        for attempt in answerer.attempts(questions, pool, link, copies):
             confidence = calibration.chance(attempt.signs) if attempt.lesson is None else 1.0
             is_annotated = attempt.question.relations is not None and not link  # so it has a program
             reason = declining.reason(
@@ -171,6 +172,19 @@ class Run:
         columns = evaluation.gathered(rows, len(questions), 3).T
         return Report.of(questions, *columns, note=self._note, in_train=len(seen), generated=generated)
 
+    def suggest(self, data: Data, count: int = 20, progress: bool = False) -> list[Suggestion]:
+        """Of these questions, those whose answers would teach the most, the best first. No answer is read."""
+        if count < 1:
+            raise InputError("the count of suggestions must be at least 1")
+        distinct = {q.wording.words: q.unanswered() for q in reversed(Splits(data).read("train"))}
+        fresh = [q for q in reversed(distinct.values()) if not (self.pool and self.pool.lesson_for(q))]
+        considered = sampled(fresh)
+        answers = track(
+            self._answers(considered, self.pool, False, True, True), "suggest", len(considered), progress
+        )
+        known = [lesson.question for lesson in self.lessons]
+        return suggestions(answers, known, self.programmer.encoder, count)
+
     @property
     def lessons(self) -> list[Lesson]:
         """What the run was taught, the oldest first."""
@@ -197,15 +211,15 @@ class Run:
     def _teach(
         self, earlier: Sequence[Lesson], questions: Sequence[Question], ids: Sequence[int]
     ) -> list[Outcome]:
-        def answering(pool: "Pool", asked: Sequence[Question], link: bool) -> Iterator[Answer]:
-            return self._answers(asked, pool, link, copies=False)
-
         with rare_collections(), one_thread():
-            return Teacher(self.answerer, self._taught.with_lessons(earlier), answering).teach(questions, ids)
+            return Teacher(self._taught_answerer, self._taught.with_lessons(earlier), self._answers).teach(
+                questions, ids
+            )
 
     def _store(self, file: LessonFile, lessons: Sequence[Lesson]) -> None:
         file.write(lessons)
-        self.pool = self._taught.with_lessons(lessons)
+        self.pool, self._after_lessons = self._taught.with_lessons(lessons), None
+        self._after_lessons = taught(self.answerer, self.pool, store=True)
 
     def learn(self, data: Data) -> list[Outcome]:
         """Teaches questions with their answers or programs, and says what became of each."""
@@ -256,13 +270,4 @@ class Run:
 def load(run: PathLike | None = None, kb: Source = None, settings: Mapping[str, Any] | None = None) -> Run:
     """Opens a run, or without one the base model. `kb` replaces the one that a run was trained on, and
     `settings` change how it answers."""
-    if run is None:
-        return Run(None, kb, settings)
-    folder = RunFolder(Path(run).expanduser())
-    folder.check_current()
-    if not folder["finished"]:
-        raise InputError(
-            f"the training of {folder.path} has not finished: "
-            f"continue it with `train --resume --out {folder.path}`"
-        )
-    return Run(folder, kb, settings)
+    return Run(None if run is None else RunFolder.finished(run), kb, settings)

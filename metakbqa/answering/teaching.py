@@ -16,7 +16,6 @@ from metakbqa.answering.answer import Answer
 from metakbqa.answering.answerer import Answerer
 from metakbqa.data.question import Question
 from metakbqa.data.records import read_answer
-from metakbqa.envs.grammar import is_legal
 from metakbqa.envs.language.definitions import Program, Role
 from metakbqa.envs.language.executor import execute
 from metakbqa.envs.language.graph import Graph
@@ -33,7 +32,7 @@ if TYPE_CHECKING:
 
 WIDEST = 256  # the beam for a lesson, where the run's own is narrower
 NEIGHBOURS, FEWEST_NEIGHBOURS, ALL_NEIGHBOURS = 24, 4, 1_200  # for one lesson, each of many, and a file's
-Answering = Callable[["Pool", Sequence[Question], bool], Iterator[Answer]]  # and whether from the raw text
+Answering = Callable[[Sequence[Question], "Pool", bool, bool], Iterator[Answer]]  # also `link` and `copies`
 
 
 class Outcome(NamedTuple):
@@ -110,7 +109,7 @@ class Teacher:
             raise InputError(f"the KB has no {missing[0]!r}")
         return search(self._answerer.programmer, self._graph, tasks, widths)[0]
 
-    def _stated(self, question: Question) -> Program:
+    def _stated(self, question: Question, refusal: str) -> Program:
         """A program that only names the answer."""
         gold, answer = self._linker.gold(question), question.answer
         texts = (
@@ -125,29 +124,38 @@ class Teacher:
             with suppress(InputError):
                 if is_right(execute(self._graph, program := self._syntax.parse(text)), gold):
                     return program
-        raise InputError("no program gives that answer")
+        raise InputError(refusal)
 
     def _limit(self, program: Program, prior: Answer, typed: bool) -> str | None:
         """Why a lesson cannot be trusted beyond its own question."""
         if program == prior.actions:
             return None
-        if not is_legal(self._graph, program, prior.attempt.problem):
-            return "its program is beyond those that can be learned"
         if prior.attempt.question.relations is not None:  # annotations leave no room for luck
             return None
-        if not typed and _says_nothing(execute(self._graph, program)):
+        was_open = prior.reason and any(reading.program == program for reading in prior.attempt.readings)
+        if not typed and not was_open and _says_nothing(execute(self._graph, program)):
             return "too many programs give this answer to tell which one is meant"
         return None if prior.reason else _contradiction(self._graph, program, prior)
 
+    def _is_learned(self, lesson: Lesson) -> bool:
+        """Whether adapting to it makes the programmer write its program."""
+        alone = self._pool.with_lessons([msgspec.structs.replace(lesson, limit="on trial")])
+        return next(self._answering([lesson.question], alone, False, True)).attempt.lesson is not None
+
     def _draft(self, number: int, question: Question, typed: Program | None, prior: Answer) -> Lesson:
-        programs = self._programs(question, typed, prior)
-        limit = (
-            self._limit(programs[0], prior, bool(typed))
-            if programs
-            else "it found no program that works that answer out"
-        )
-        texts = list(map(self._syntax.format, programs or [self._stated(question)]))
-        return Lesson(number, msgspec.json.decode(question.line()), texts, limit)
+        def lesson(programs: Sequence[Program], limit: str | None) -> Lesson:
+            texts = list(map(self._syntax.format, programs))
+            return Lesson(number, msgspec.json.decode(question.line()), texts, limit)
+
+        cause = "it found no program that works that answer out"
+        if programs := self._programs(question, typed, prior):
+            draft = lesson(programs, self._limit(programs[0], prior, bool(typed)))
+            if prior.attempt.writes(programs[0]) or self._is_learned(draft):
+                return draft
+            cause = "its program is beyond those that can be learned"
+        if not self._is_learned(draft := lesson([self._stated(question, cause)], cause)):
+            raise InputError(cause)
+        return draft
 
     def _neighbours(self, drafts: Sequence[Lesson], pool: "Pool") -> dict[Question, list[Lesson]]:
         """The given questions nearest to the drafts, but for those that have a lesson themselves."""
@@ -165,8 +173,10 @@ class Teacher:
         harmed = []
         for link in (True, False):
             viewed = [question for question in questions if link or question != question.raw()]
-            wrong = [answer for answer in self._answering(trial, viewed, link) if not self._is_right(answer)]
-            before = self._answering(self._pool, [answer.attempt.question for answer in wrong], link)
+            wrong = [
+                answer for answer in self._answering(viewed, trial, link, False) if not self._is_right(answer)
+            ]
+            before = self._answering([answer.attempt.question for answer in wrong], self._pool, link, False)
             harmed += [
                 answer for answer, earlier in zip(wrong, before, strict=True) if self._is_right(earlier)
             ]
@@ -205,7 +215,7 @@ class Teacher:
                 answered[number] = with_answer(self._syntax, self._graph, question)
             except InputError as error:
                 outcomes[number] = Outcome(question, None, str(error).removeprefix(f"{question.where}: "))
-        priors = self._answering(self._pool, [question for question, _ in answered.values()], False)
+        priors = self._answering([question for question, _ in answered.values()], self._pool, False, False)
         drafts = []
         for (number, (question, typed)), prior in zip(answered.items(), priors, strict=True):
             try:

@@ -112,14 +112,19 @@ class Linker:
 
     def ground_all(self, questions: Sequence[Question]) -> list[Problem]:
         """The encoder remembers its vectors, and is several times faster on many texts at once."""
-        raw = [Sentence(question.question).words for question in questions if question.relations is None]
+        sentences = [Sentence(question.question) for question in questions]
+        raw = [
+            s.words for s, question in zip(sentences, questions, strict=True) if question.relations is None
+        ]
         if self.elements.embed and len(raw) > 1:
             self.elements.embed([t for words in raw for t in (words if self._all_fit else telling(words))])
-        return list(map(self.ground, questions))
+        return list(map(self._ground, questions, sentences))
 
     def ground(self, question: Question) -> Problem:
-        kb, sentence = self.kb, Sentence(question.question)
-        entities = self._entities(sentence, question)
+        return self.ground_all([question])[0]
+
+    def _ground(self, question: Question, sentence: Sentence) -> Problem:
+        kb, entities = self.kb, self._entities(sentence, question)
         relations, types = (
             self._nearest(sentence, entities) if None in (question.relations, question.types) else ([], [])
         )
@@ -166,4 +171,8 @@ class Linker:
 
     def pose(self, question: Question) -> Problem:
         """The question's problem, with its answer for the reward."""
-        return replace(self.ground(question), gold=self.gold(question))
+        return self.pose_all([question])[0]
+
+    def pose_all(self, questions: Sequence[Question]) -> list[Problem]:
+        grounded = zip(self.ground_all(questions), questions, strict=True)
+        return [replace(problem, gold=self.gold(question)) for problem, question in grounded]

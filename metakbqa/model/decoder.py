@@ -19,6 +19,7 @@ from metakbqa.kb.values import Kind
 from metakbqa.model.reader import MASKED, Memory, dropped
 
 Weights = Mapping[str, Tensor]
+OWN = "weights."  # how the programmer's names for these weights start
 SITUATIONS = 2 * (MAX_DEPTH + 1) * (len(Kind) + 1)
 
 
@@ -50,13 +51,28 @@ def new_weights(hidden: int, keywords: int) -> nn.ParameterDict:
 
 
 class _Linear:
+    """With a task axis, it keeps its inputs and outputs, from which a task's gradient is one product."""
+
     def __init__(self, weight: Tensor, dtype: torch.dtype) -> None:
-        self._matrix, self._bias = weight[..., :-1].mT.to(dtype), weight[..., None, :, -1].to(dtype)
+        self._is_kept, self.calls = weight.dim() == 3 and weight.requires_grad, list[tuple[Tensor, Tensor]]()
+        if weight.dim() == 3 and not weight.stride(0):  # the tasks' weights have not parted yet
+            weight = weight[0]
+        self._matrix, self._bias = weight[..., :-1].to(dtype).mT, weight[..., None, :, -1].to(dtype)
 
     def __call__(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(*self._matrix.shape[:-2], -1, inputs.shape[-1]).to(self._matrix.dtype)
         product = (torch.addmm if rows.dim() == 2 else torch.baddbmm)(self._bias, rows, self._matrix)
+        if self._is_kept and product.requires_grad:
+            self.calls.append((rows, product))
         return product.view(*inputs.shape[:-1], -1).float()
+
+    def gradient(self, errors: Sequence[Tensor], tasks: int) -> Tensor:
+        """[T, outputs, inputs + 1], from the gradient at each call's output."""
+        inputs, outputs = (
+            torch.cat([part.reshape(tasks, -1, part.shape[-1]) for part in parts], 1)
+            for parts in ([rows for rows, _ in self.calls], errors)
+        )
+        return (outputs.mT @ F.pad(inputs, (0, 1), value=1)).float()
 
 
 def _rows(table: Tensor, indices: Tensor) -> Tensor:
@@ -103,6 +119,21 @@ class Decoder:
         """For some of the questions, each of which is a task."""
         weights = {name: w[questions] if w.dim() > 2 else w for name, w in self._weights.items()}
         return Decoder(weights, self.memory.take(questions), self._dropout)
+
+    def gradients(self, loss: Tensor, weights: Weights, second_order: bool) -> dict[str, Tensor]:
+        """Of weights with a task axis, by the programmer's names for them.
+
+        Autograd would add up a whole matrix for each task at each of the LSTM's steps.
+        """
+        maps = {name: self._maps[own] for name in weights if (own := name.removeprefix(OWN)) in self._maps}
+        others = [name for name in weights if name not in maps]
+        wanted = [*(weights[name] for name in others), *(out for m in maps.values() for _, out in m.calls)]
+        found = iter(torch.autograd.grad(loss, wanted, create_graph=second_order, materialize_grads=True))
+        with torch.set_grad_enabled(second_order):
+            return {name: next(found) for name in others} | {
+                name: linear.gradient([next(found) for _ in linear.calls], len(weights[name]))
+                for name, linear in maps.items()
+            }
 
     def columns(self, tokens: Tensor) -> Tensor:
         """[B, ...] tokens -> their columns."""

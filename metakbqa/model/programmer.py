@@ -10,6 +10,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
+from torch.func import functional_call
 
 from metakbqa.config import Model
 from metakbqa.envs.grammar import Grammar, tier_array
@@ -17,13 +18,15 @@ from metakbqa.envs.tokens import KEYWORDS, STOP, tokens
 from metakbqa.kb.arrays import Array
 from metakbqa.kb.atomic import write_atomically
 from metakbqa.kb.errors import InputError
-from metakbqa.model.decoder import Decoder, Weights, new_weights, rekeyed, situation
+from metakbqa.model.decoder import OWN, Decoder, Weights, new_weights, rekeyed, situation
 from metakbqa.model.encoder import Encoder, load_encoder
 from metakbqa.model.features import Features
 from metakbqa.model.reader import MASKED, Memory, Reader, padded
 
 VERSION = 1
 READ_TOGETHER = 16
+READER = "reader."
+OUTPUT = tuple(OWN + name for name in ("output", "pointing", "naming"))
 BASE = Path(__file__).parent / "base" / "weights.safetensors"
 
 
@@ -48,6 +51,10 @@ def keywords() -> list[str]:
     return [names[STOP], *names[KEYWORDS:]]
 
 
+def has_reader(weights: Weights) -> bool:
+    return any(name.startswith(READER) for name in weights)
+
+
 class Programmer(nn.Module):
     def __init__(self, settings: Model) -> None:
         super().__init__()
@@ -64,16 +71,35 @@ class Programmer(nn.Module):
     def encoder(self) -> Encoder:
         return load_encoder(self.device)
 
-    def read(self, batch: Sequence[Features]) -> Memory:
-        """A few of like size at a time, which spares padding and stays in the CPU's cache."""
+    def adaptable(self, which: str) -> dict[str, Tensor]:
+        """By `adapt.weights`. Frozen ones stay frozen."""
+        starts = {"output": OUTPUT, "decoder": (OWN,), "all": (OWN, READER)}[which]
+        return {name: w for name, w in self.named_parameters() if name.startswith(starts) and w.requires_grad}
+
+    def read(self, batch: Sequence[Features], adapted: Weights | None = None) -> Memory:
+        """A few of like size at a time, which spares padding and stays in the CPU's cache.
+
+        `adapted` has a first axis of tasks, whose questions lie next to each other.
+        """
+        if adapted and has_reader(adapted):
+            own = {k.removeprefix(READER): w.unbind() for k, w in adapted.items() if k.startswith(READER)}
+            tasks = [dict(zip(own, values, strict=True)) for values in zip(*own.values(), strict=True)]
+            size = len(batch) // len(tasks)
+            return Memory.join(
+                [
+                    functional_call(self.reader, weights, (batch[at * size :][:size], self.encoder))
+                    for at, weights in enumerate(tasks)
+                ]
+            )
         order = np.argsort([len(f.words) + len(f.elements) for f in batch], kind="stable")
         size = READ_TOGETHER if self.device.type == "cpu" else len(batch)
         parts = [[batch[at] for at in order[first : first + size]] for first in range(0, len(batch), size)]
         memory = Memory.join([self.reader(part, self.encoder) for part in parts])
         return memory.take(torch.tensor(order.argsort(), device=self.device))
 
-    def decoder(self, memory: Memory, weights: Weights | None = None) -> Decoder:
-        return Decoder(weights or dict(self.weights), memory, self.settings.dropout * self.training)
+    def decoder(self, memory: Memory, adapted: Weights | None = None) -> Decoder:
+        weights = {name: (adapted or {}).get(OWN + name, weight) for name, weight in self.weights.items()}
+        return Decoder(weights, memory, self.settings.dropout * self.training)
 
     def save(self, path: Path, dtype: torch.dtype = torch.float32) -> None:
         notes = {**self.notes, "version": VERSION, "hidden": self.settings.hidden, "keywords": keywords()}
@@ -95,10 +121,8 @@ def load_programmer(path: Path = BASE, settings: Model | None = None) -> Program
             state = {name: file.get_tensor(name).float() for name in file.keys()}  # noqa: SIM118 (no mapping)
         if notes["version"] > VERSION:
             raise InputError(f"{path} is from a later release: upgrade metakbqa")
-        own = {name.removeprefix("weights."): state[name] for name in state if name.startswith("weights.")}
-        state |= {
-            f"weights.{name}": value for name, value in rekeyed(own, notes["keywords"], keywords()).items()
-        }
+        own = {name.removeprefix(OWN): state[name] for name in state if name.startswith(OWN)}
+        state |= {OWN + name: value for name, value in rekeyed(own, notes["keywords"], keywords()).items()}
         settings = settings or Model()
         programmer = new_programmer(Model(notes["hidden"], settings.dropout, settings.word_dropout), 0)
         programmer.load_state_dict(state)

@@ -19,7 +19,7 @@ from metakbqa.kb.arrays import Array, ArrayFolder, Strings, offsets_of, write_ar
 from metakbqa.kb.errors import InputError
 from metakbqa.linking.linker import Linker
 from metakbqa.retrieval.lessons import Lesson
-from metakbqa.retrieval.retriever import Profiles, Retriever, profile
+from metakbqa.retrieval.retriever import Profile, Profiles, Retriever, profile
 from metakbqa.retrieval.vectors import WordVectors
 
 KIND, VERSION = "pool", 2
@@ -36,6 +36,10 @@ def write_pool(folder: Path, questions: Sequence[Question], profiles: Profiles) 
         out.meta["vocabulary"] = profiles.vocabulary
         out.add(question_offsets=offsets_of(lengths), questions=np.frombuffer(blob, np.uint8))
         out.add(wording_offsets=profiles.word_offsets, wordings=profiles.words, profiles=profiles.rows)
+
+
+def profiles_of(linker: Linker, questions: Sequence[Question]) -> list[Profile]:
+    return [profile(linker.kb, *pair) for pair in zip(questions, linker.ground_all(questions), strict=True)]
 
 
 def stored_questions(folder: Path) -> Strings:
@@ -78,8 +82,7 @@ class Pool:
 
     @cached_property
     def profiles(self) -> Profiles:
-        questions = [lesson.question for lesson in self.general]
-        own = Profiles.of(profile(self.linker.kb, q, self.linker.ground(q)) for q in questions)
+        own = Profiles.of(profiles_of(self.linker, [lesson.question for lesson in self.general]))
         return Profiles.join([own, Profiles.stored(ArrayFolder(self.folder / GIVEN, KIND, VERSION))])
 
     @cached_property
@@ -132,7 +135,7 @@ class Pool:
     def nearest(self, questions: Sequence[Question], size: int) -> Array:
         """[questions, size], whatever the run's own retriever goes by."""
         settings = msgspec.structs.replace(self.settings.retriever, neighbours=size, by="both")
-        profiles = [profile(self.linker.kb, question, self.linker.ground(question)) for question in questions]
+        profiles = profiles_of(self.linker, questions)
         return Retriever(self.profiles, self.vectors, settings).support(profiles, copies=False)[0]
 
 

@@ -120,7 +120,7 @@ def count_similarity(ours: Array, theirs: Array) -> Array:
 class Retriever:
     """Exact, but it scores each wording once, and skips those that their counts rule out."""
 
-    def __init__(self, profiles: Profiles, vectors: WordVectors, settings: config.Retriever) -> None:
+    def __init__(self, profiles: Profiles, vectors: WordVectors, settings: config.Retrieval) -> None:
         self._settings, self._vectors, self._size = settings, vectors, len(profiles.rows)
         self._matrix = vectors(profiles.vocabulary)
         rows = profiles.rows

@@ -1,19 +1,21 @@
 """Turns retrieved questions into support sets: one path for training and for answering."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from metakbqa.algorithms.meta import Support
-from metakbqa.algorithms.reinforce import memory_loss
 from metakbqa.algorithms.search import search, widths_up_to
 from metakbqa.data.english import lemma
 from metakbqa.envs.grammar import Grammar, including
+from metakbqa.envs.language.definitions import Program
+from metakbqa.envs.problem import Problem
 from metakbqa.kb.arrays import Array
 from metakbqa.model.features import Describer
-from metakbqa.model.programmer import Programmer
+from metakbqa.model.programmer import Programmer, log_likelihoods
 from metakbqa.model.reader import Memory
 from metakbqa.model.tasks import Task, tasks_of, trajectories
 from metakbqa.retrieval.pool import NEAR, Pool
@@ -24,6 +26,21 @@ CHUNK = 128  # are read and searched together
 WIDEST = 32  # the beam for a question that is searched while a user waits
 
 
+def taught_tasks(
+    describer: Describer, problems: Sequence[Problem], programs: Sequence[Sequence[Program]]
+) -> list[Task]:
+    """Each with these programs as its buffer, and with the candidates that the first of them needs."""
+    graph = describer.linker.graph
+    problems = [
+        including(problem, own[0]) if own and not Grammar(graph, problem).spell(own[0]) else problem
+        for problem, own in zip(problems, programs, strict=True)
+    ]
+    return [
+        replace(task, buffer=trajectories(Grammar(graph, task.problem), own))
+        for task, own in zip(tasks_of(describer, problems), programs, strict=True)
+    ]
+
+
 class _Read(NamedTuple):
     task: Task
     memory: Memory
@@ -31,39 +48,37 @@ class _Read(NamedTuple):
 
 
 class Supports:
-    """Remembers what it has read and searched, and so lasts as long as the programmer's weights do."""
+    """Remembers what it has read and searched, and so lasts as long as the programmer's weights do.
 
-    def __init__(self, programmer: Programmer, describer: Describer) -> None:
-        self._programmer, self._describer = programmer, describer
+    Unless the reader is to adapt, a question's memory stands in for its features.
+    """
+
+    def __init__(self, programmer: Programmer, describer: Describer, rereads: bool) -> None:
+        self._programmer, self._describer, self._rereads = programmer, describer, rereads
         self._kept: dict[Hashable, _Read] = {}
 
     def _prepare(self, pool: Pool, indices: Sequence[int]) -> list[_Read]:
-        linker, graph = pool.linker, pool.linker.graph
-        known = [None if (texts := pool.texts(at)) is None else pool.parsed(texts) for at in indices]
-        problems = [linker.pose(pool.question(at)) for at in indices]
-        problems = [
-            including(problem, own[0]) if own and not Grammar(graph, problem).spell(own[0]) else problem
-            for problem, own in zip(problems, known, strict=True)
-        ]
-        tasks = tasks_of(self._describer, problems)
+        graph, texts = pool.linker.graph, list(map(pool.texts, indices))
+        problems = pool.linker.pose_all(list(map(pool.question, indices)))
+        tasks = taught_tasks(self._describer, problems, [pool.parsed(own or ()) for own in texts])
         memory = self._programmer.read([task.features for task in tasks])
-        fresh = [at for at, own in enumerate(known) if own is None]
-        widths = widths_up_to(min(WIDEST, pool.settings.search.width), 1)
-        found = dict(
-            zip(fresh, search(self._programmer, graph, [tasks[at] for at in fresh], widths), strict=True)
-        )
-        programs = [own if own is not None else found[at] for at, own in enumerate(known)]
-        gone = np.empty(0)  # the memory stands in for them
-        tasks = [
-            Task(
-                task.problem,
-                task.features._replace(states=gone, pairs=gone, roles=gone),
-                trajectories(Grammar(graph, task.problem), own),
-            )
-            for task, own in zip(tasks, programs, strict=True)
-        ]
-        losses = memory_loss(self._programmer.decoder(memory), tasks)[0].tolist()
-        return [_Read(task, memory.own(at), losses[at]) for at, task in enumerate(tasks)]
+        if pool.settings.adapt.objective == "memory" and (
+            fresh := [a for a, t in enumerate(texts) if t is None]
+        ):
+            widths = widths_up_to(min(WIDEST, pool.settings.search.width), 1)
+            part = memory.take(torch.tensor(fresh, device=self._programmer.device))
+            found = search(self._programmer, graph, [tasks[at] for at in fresh], widths, part)
+            for at, own in zip(fresh, found, strict=True):
+                tasks[at] = replace(tasks[at], buffer=trajectories(Grammar(graph, problems[at]), own))
+        likelihoods = log_likelihoods(self._programmer.decoder(memory), [task.buffer for task in tasks])[0]
+        gone, found_read = np.empty(0), []
+        for at, (task, own) in enumerate(zip(tasks, likelihoods, strict=True)):
+            # Nearly all of a buffer's gradient is its likeliest program's, and more would pad the batch.
+            kept = tuple(task.buffer[best] for best in own[: len(task.buffer)].argsort()[-1:].tolist())
+            features = task.features._replace(states=gone, pairs=gone, roles=gone)
+            task = Task(task.problem, task.features if self._rereads else features, kept)
+            found_read.append(_Read(task, memory.own(at), -float(own.logsumexp(0)) if kept else 0.0))
+        return found_read
 
     @torch.no_grad()
     def _read(self, pool: Pool, indices: Array) -> list[_Read]:
@@ -85,7 +100,7 @@ class Supports:
         effort = torch.tensor(
             np.where(pool.is_taught(indices, shares), LESSON_EFFORT, 1), device=weights.device
         )
-        return Support(tasks, Memory.join(memories), weights, effort)
+        return Support(tasks, weights, effort, Memory.join(memories))
 
     def survey(self, pool: Pool, indices: Array, shares: Array) -> tuple[Array, list[set[str]]]:
         """For each task: how much its support has to teach, and the words that it shows to be answerable."""

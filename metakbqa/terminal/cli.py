@@ -255,6 +255,10 @@ def build_parser() -> argparse.ArgumentParser:
     command(pool, "remove", "take lessons back", "run", "--kb").add_argument(
         "ids", nargs="+", type=int, metavar="ID", help="as `pool list` shows them"
     )
+    summary = "list the questions whose answers would teach the most"
+    sub = command(commands, "suggest", summary, "--kb", "--json", "--set", needs=["--data"])
+    sub.add_argument("run", nargs="?", **_OPTIONAL_RUN)
+    sub.add_argument("--count", type=int, default=20, help="(default: 20)")
     sub = command(commands, "generate", "word questions from a KB's labels, with their answers", "--kb")
     sub.add_argument(
         "--out", required=True, type=Path, metavar="DIR", help="gets train, valid and test splits"

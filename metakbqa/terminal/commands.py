@@ -1,5 +1,6 @@
 """What each command does. Each imports what it needs itself, so that none waits for another's libraries."""
 
+import json
 import logging
 import os
 import shlex
@@ -256,6 +257,19 @@ def pool_remove(arguments: Namespace) -> None:
     loaded = _load(arguments)
     loaded.remove(*arguments.ids)
     show(f"removed {len(set(arguments.ids)):,}; the run has {len(loaded.lessons):,} lessons")
+
+
+def suggest(arguments: Namespace) -> None:
+    """With --json, a line needs only its `answer` to be one for `pool add`."""
+    found = _load(arguments).suggest(arguments.data, arguments.count, progress=True)
+    for question, confidence, reading in found:
+        if arguments.json:
+            record = json.loads(question.line()) | {"confidence": round(confidence, 4), "reading": reading}
+            show(json_line(record))
+        else:
+            show(printable(question.question))
+    if not found:
+        log.info("every question has its lesson")
 
 
 def generate(arguments: Namespace) -> None:

@@ -25,8 +25,8 @@ from metakbqa.kb.errors import InputError
 from metakbqa.kb.store import Store
 from metakbqa.linking.audit import audit, report
 from metakbqa.model.programmer import Programmer, load_programmer, new_programmer
-from metakbqa.retrieval.pool import BUFFER, GIVEN, Pool, read_buffer, write_pool
-from metakbqa.retrieval.retriever import Profiles, profile
+from metakbqa.retrieval.pool import BUFFER, GIVEN, Pool, profiles_of, read_buffer, write_pool
+from metakbqa.retrieval.retriever import Profiles
 from metakbqa.retrieval.vectors import WordVectors, read_vectors, train_vectors
 from metakbqa.system import runtime
 from metakbqa.system.progress import track
@@ -34,11 +34,10 @@ from metakbqa.training.loop import Stage, Trainer, Update
 from metakbqa.training.monitor import Monitor
 from metakbqa.training.unanswerable import without_something
 from metakbqa.training.updates import Updates
-from metakbqa.training.views import Buffer, Questions
+from metakbqa.training.views import CHUNK, Buffer, Questions
 
 log = logging.getLogger("metakbqa")
 WATCHED, CALIBRATED = 105, 600  # valid questions behind the curves, and behind the confidence
-EARLY = 10  # a step that validates, where the curves are steep. So does the end of each stage.
 AUDITED = 100_000
 MIN_SOLVED = 0.1  # below this share, the questions are taken to be about another KB
 PRIOR_STRENGTH = 2.0  # how firmly a run's confidence holds to the base model's
@@ -55,8 +54,9 @@ def _pool(folder: RunFolder, answerer: Answerer, questions: Sequence[Question]) 
     """Builds the pool and the word vectors, unless an interrupted attempt already has."""
     linker, settings = answerer.linker, answerer.settings
     if not (folder / "pool" / GIVEN).exists():
+        chunks = [questions[first : first + CHUNK] for first in range(0, len(questions), CHUNK)]
         profiles = Profiles.of(
-            profile(linker.kb, q, linker.ground(q)) for q in track(questions, "pool", len(questions))
+            p for chunk in track(chunks, "pool", len(chunks)) for p in profiles_of(linker, chunk)
         )
         source = settings.retriever.vectors
         vectors = (
@@ -69,9 +69,11 @@ def _pool(folder: RunFolder, answerer: Answerer, questions: Sequence[Question]) 
     return Pool(folder / "pool", linker, WordVectors.load(folder / "vectors"), settings)
 
 
-def _validate(answerer: Answerer, pool: Pool, valid: list[Question], monitor: Monitor, step: int) -> None:
+def _validate(
+    answerer: Answerer, pool: Pool, valid: list[Question], monitor: Monitor, step: int, adapts: bool
+) -> None:
     answerer.forget()
-    for support in (None, pool):
+    for support in (None, pool)[: 1 + adapts]:
         attempts = list(answerer.attempts(valid[runtime.share()], support))
         scores = evaluation.gathered(([evaluation.score(pool.linker, a)] for a in attempts), len(valid), 1)[
             :, 0
@@ -133,7 +135,7 @@ def _searched(
 
 
 def fit(folder: RunFolder, kb: Store, chosen: Chosen, settings: Settings, stack: ExitStack) -> Monitor:
-    device, train, meta = runtime.choose_device(settings.device), settings.train, settings.meta
+    device, train = runtime.choose_device(settings.device), settings.train
     base = load_programmer(settings=settings.model).to(device)
     is_base = settings.model.hidden == base.settings.hidden
     programmer = base if is_base else new_programmer(settings.model, settings.seed).to(device)
@@ -143,33 +145,29 @@ def fit(folder: RunFolder, kb: Store, chosen: Chosen, settings: Settings, stack:
         _pool(folder, answerer, [*chosen.trained, *chosen.others]),
         Questions(answerer, chosen.trained),
     )
-    trainer = Trainer(programmer, settings.seed)
-    trainer.restore(folder / "checkpoint")
+    steps = min(
+        max(round(train.epochs * len(chosen.trained) / train.batch), train.min_steps), train.max_steps
+    )
+    ends = steps * np.linspace(0, 1, settings.search.rounds + 1) ** 1.5  # the later rounds are the longer
+    updates, trainer = Updates(answerer, pool), Trainer(programmer, settings.seed)
+    plan = updates.stages(np.diff(ends.round()).astype(int).tolist())
+    trainer.restore(folder / "checkpoint", plan)
     monitor = stack.enter_context(closing(Monitor(folder / "tensorboard", trainer.step)))
 
     def observe(stage: Stage, step: int, update: Update, last: bool) -> None:
         monitor.step(stage.name, step, stage.batch, update.scalars, last)
-        if chosen.valid and (last or step == EARLY):
-            _validate(answerer, pool, chosen.valid[:WATCHED], monitor, step)
+        if chosen.valid and last:
+            _validate(answerer, pool, chosen.valid[:WATCHED], monitor, step, stage.name != "pretrain")
 
-    steps = min(
-        max(round(train.epochs * 2 * len(chosen.trained) / train.batch), train.min_steps), train.max_steps
-    )
-    shares = (
-        np.diff((steps * np.linspace(0, 1, settings.search.rounds + 1) ** 2).round()).astype(int).tolist()
-    )
-    buffer, plan = Buffer(), list[Stage]()
-    for round_, length in enumerate(shares):
+    buffer = Buffer()
+    for round_ in range(settings.search.rounds):
         policy = programmer if round_ else base  # random weights would find next to nothing
         buffer = _searched(folder / f"buffer-{round_}.json", questions, pool, policy, buffer, round_)
-        updates = Updates(answerer, pool, questions.views(buffer))
-        plan.append(Stage("pretrain", length, train.batch, train.lr, updates.pretrain))
-        trainer.run(plan, folder / "checkpoint", observe)
+        updates.views = questions.views(buffer)
+        trainer.run(plan[: round_ + 1], folder / "checkpoint", observe)
     unsolved = [q for q, programs in zip(chosen.trained, buffer, strict=True) if not programs]
     places = [repr(q.question) if folder["generated"] or not q.where else q.where for q in unsolved]
     report("have no program that gives their answer", places, len(chosen.trained))
-    plan.append(Stage("reinforce", train.reinforce_steps, train.batch, train.reinforce_lr, updates.reinforce))
-    plan.append(Stage("meta", meta.steps, meta.tasks, meta.lr, updates.meta))
     trainer.run(plan, folder / "checkpoint", observe)
 
     answerer.forget()

@@ -24,7 +24,6 @@ class Update(NamedTuple):
 
     loss: Tensor  # summed over its questions
     scalars: dict[str, Tensor]
-    changes: Sequence[tuple[Tensor, Tensor]] = ()  # Reptile moves these weights by these sums itself
 
 
 class Stage(NamedTuple):
@@ -95,10 +94,6 @@ class Trainer:
             finally:
                 self.model.eval()
         (update.loss / stage.batch).backward()
-        runtime.add_up(change for _, change in update.changes)
-        for weight, change in update.changes:
-            weight.data += change / stage.batch
-            weight.grad = torch.zeros_like(weight)
         runtime.add_up(parameter.grad for parameter in parameters if parameter.grad is not None)
         optimiser.step(lr)
         update.scalars["loss"] = update.loss.detach() * runtime.place()[1] / stage.batch

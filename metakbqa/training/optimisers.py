@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.optim import AdamW, Muon
+from torch.optim import SGD, AdamW, Muon
 
 MAX_GRADIENT_NORM = 1.0
 MATRIX = 32  # rows and columns, from which a weight is one
@@ -54,7 +54,7 @@ def _to_a_fiftieth(at: int, steps: int) -> float:
 def muon_and_adamw(model: nn.Module) -> Optimiser:
     """For the programmer. Muon learns its weight matrices in about half of Adam's steps."""
     matrices, others = list[Tensor](), list[Tensor]()
-    for parameter in model.parameters():
+    for parameter in (parameters := [p for p in model.parameters() if p.requires_grad]):
         (matrices if parameter.dim() == 2 and min(parameter.shape) >= MATRIX else others).append(parameter)
     muon = Muon(
         [{"params": matrices, "scale": 1}], weight_decay=0.1, ns_steps=4, adjust_lr_fn="match_rms_adamw"
@@ -63,7 +63,14 @@ def muon_and_adamw(model: nn.Module) -> Optimiser:
         matrix.grad = torch.zeros_like(matrix)
         muon.state[matrix]["momentum_buffer"] = torch.zeros_like(matrix)
     adamw = _adamw([(others, 1)], weight_decay=0.0, betas=(0.9, 0.98))
-    return Optimiser(list(model.parameters()), (adamw, muon), _to_a_fiftieth)
+    return Optimiser(parameters, (adamw, muon), _to_a_fiftieth)
+
+
+def plain_descent(model: nn.Module) -> Optimiser:
+    """For Reptile, whose rate is the share of the way to the adapted weights."""
+    for parameter in (parameters := [p for p in model.parameters() if p.requires_grad]):
+        parameter.grad = torch.zeros_like(parameter)
+    return Optimiser(parameters, [SGD([{"params": parameters, "scale": 1}])], lambda at, steps: 1)
 
 
 def _to_zero(at: int, steps: int) -> float:

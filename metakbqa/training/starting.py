@@ -5,8 +5,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from metakbqa.answering.folder import WEIGHTS, RunFolder, new_path, places, signature_of
-from metakbqa.answering.run import PathLike, Run
+from metakbqa.answering.folder import WEIGHTS, PathLike, RunFolder, new_path, places, signature_of
+from metakbqa.answering.run import Run
 from metakbqa.config import Settings
 from metakbqa.kb.opening import Source, open_kb
 from metakbqa.kb.store import Store

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from metakbqa import config
-from metakbqa.answering.folder import CONFIG, VERSION, RunFolder
-from metakbqa.answering.run import PathLike, Run, load
+from metakbqa.answering.folder import CONFIG, VERSION, PathLike, RunFolder
+from metakbqa.answering.run import Run, load
 from metakbqa.kb.errors import some
 from metakbqa.kb.opening import Source
 from metakbqa.retrieval.pool import stored_questions

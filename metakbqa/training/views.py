@@ -19,7 +19,8 @@ from metakbqa.model.tasks import Task, tasks_of, trajectories
 from metakbqa.system.progress import track
 from metakbqa.training.unanswerable import suspects, without_something
 
-FIRST_SEARCHED = 2_000  # questions. Each round takes eight times as many, and searches these again.
+FIRST_SEARCHED = 250  # questions. Each round takes three times as many, as a better policy searches faster.
+SEARCHED_AGAIN = 4_000  # in each round, beside those without a program
 UNANSWERABLE = 0.2  # of the raw questions are also learned with something taken away
 CHUNK = 256
 Buffer = list[list[Program]]  # for each question, the best first
@@ -49,15 +50,16 @@ class Questions:
         )
 
     def _posed(self, wanted: dict[Hashable, Question]) -> list[Task]:
-        self._described({key: self._linker.pose(q) for key, q in wanted.items() if key not in self._tasks})
+        fresh = {key: question for key, question in wanted.items() if key not in self._tasks}
+        self._described(dict(zip(fresh, self._linker.pose_all(list(fresh.values())), strict=True)))
         return [self._tasks[key] for key in wanted]
 
     def search(self, policy: Programmer, buffer: Buffer, round_: int) -> Buffer:
         """What the policy finds now replaces what it found earlier. The last round takes every question."""
         last = round_ == self._settings.search.rounds - 1
-        buffer = buffer + [[]] * ((len(self.questions) if last else FIRST_SEARCHED * 8**round_) - len(buffer))
+        buffer = buffer + [[]] * ((len(self.questions) if last else FIRST_SEARCHED * 3**round_) - len(buffer))
         buffer, widths = buffer[: len(self.questions)], widths_up_to(self._settings.search.width)
-        wanted = [at for at, programs in enumerate(buffer) if at < FIRST_SEARCHED or not programs]
+        wanted = [at for at, programs in enumerate(buffer) if at < SEARCHED_AGAIN or not programs]
         chunks = [wanted[first : first + CHUNK] for first in range(0, len(wanted), CHUNK)]
         for chunk in track(chunks, f"search {round_ + 1}", len(chunks)):
             tasks = self._posed({("given", at): self.questions[at] for at in chunk})

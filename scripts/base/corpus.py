@@ -93,8 +93,8 @@ def databases(data: Path, held_out: bool) -> dict[str, tuple[Graph, list[spider.
     return found
 
 
-def from_spider(data: Path) -> Iterator[Example]:
-    found, random = databases(data, held_out=False), Random(0)
+def from_spider(data: Path, held_out: bool = False) -> Iterator[Example]:
+    found, random = databases(data, held_out), Random(0)
     for db, (graph, own) in found.items():
         others = [e.question for other, (_, theirs) in found.items() if other[:4] != db[:4] for e in theirs]
         written: list[Written] = [

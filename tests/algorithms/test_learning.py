@@ -38,7 +38,7 @@ SETTINGS = config.Settings(
     train=config.Train(batch=8, samples=4),
     meta=config.MetaLearning(tasks=3),
     adapt=config.Adapt(steps=2, lr=0.5),
-    retriever=config.Retriever(neighbours=3),
+    retriever=config.Retrieval(neighbours=3),
 )
 EXAMPLES = [
     ("What is the capital of Peru?", "Select(Peru, capital, *)", ["Peru"], "capital"),
@@ -376,7 +376,7 @@ def retrievable(linker, questions):
     [{}, {"threshold": 0.5, "overlap_bonus": 0}, {"by": "words"}, {"by": "elements"}, {"neighbours": 500}],
 )
 def test_pruned_retrieval_equals_brute_force(retrievable, changes):
-    (queries, profiles, vectors), settings = retrievable, config.Retriever(**{"neighbours": 8} | changes)
+    (queries, profiles, vectors), settings = retrievable, config.Retrieval(**{"neighbours": 8} | changes)
     found, scores = Retriever(profiles, vectors, settings).support(queries, copies=False)
     brute = plain.BruteForce(profiles, vectors, settings)
     for query, ours, our_scores in zip(queries, found, scores, strict=True):
@@ -397,7 +397,7 @@ def test_the_retriever_s_score_by_hand():
         ["a", "b", "c", "d"], np.array([[1, 0, 0], [0.9, 0.19**0.5, 0], [0, 0, 1], [0, 0.8, 0.6]], np.float32)
     )
     pool = [Profile("b d", (2, 1, 0), (0,) * 6, 1), Profile("a c", (1, 1, 0), (0,) * 6, 2)]
-    retriever = Retriever(Profiles.of(pool), vectors, config.Retriever(neighbours=2, threshold=0.85))
+    retriever = Retriever(Profiles.of(pool), vectors, config.Retrieval(neighbours=2, threshold=0.85))
     found, scores = retriever.support([pool[1]], copies=True)
     assert found.tolist() == [[1, 0]]
     assert scores[0].tolist() == pytest.approx([1, 0.5 * 0.9 / (0.9 + 1 * (1 - 0.6))], abs=1e-4)
