@@ -143,7 +143,7 @@ class Answerer:
         tasks, settings = tasks_of(self.describer, problems), self.settings.adapt
         memory = self.programmer.read([task.features for task in tasks])
         attempts = self._decode(questions, tasks, memory, {})
-        if not pool:
+        if pool is None or not len(pool):
             return attempts
         indices, shares = pool.support(questions, problems, copies)
         indices = np.where(shares > 0, indices, -1)

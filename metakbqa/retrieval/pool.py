@@ -80,6 +80,10 @@ class Pool:
     def __len__(self) -> int:
         return self.added + len(self._questions)
 
+    def __bool__(self) -> bool:
+        """An empty one is still a pool, and may have lessons that hold for their own question."""
+        return True
+
     @cached_property
     def profiles(self) -> Profiles:
         own = Profiles.of(profiles_of(self.linker, [lesson.question for lesson in self.general]))
