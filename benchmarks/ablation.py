@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from benchmarks.accuracy import Bench
@@ -25,7 +26,7 @@ from metakbqa.model.programmer import Programmer, load_programmer, new_programme
 from metakbqa.retrieval.pool import Pool
 from metakbqa.system.process import one_thread, rare_collections
 from metakbqa.training.loop import Stage, Trainer
-from metakbqa.training.updates import Updates
+from metakbqa.training.updates import Updates, meta_stage
 from metakbqa.training.views import Questions
 
 CURVE = (7, 21, 70, 210, 490)
@@ -47,7 +48,7 @@ def usual(pretrain: int, reinforce: int = 0, meta: int = 0, pretrained: int | No
         return [
             Stage("pretrain", pretrain, train.batch, train.lr, first.pretrain),
             Stage("reinforce", reinforce, train.batch, train.reinforce_lr, later.reinforce),
-            Stage("meta", meta, outer.tasks, outer.lr, later.meta),
+            meta_stage(msgspec.structs.replace(outer, steps=meta), later.meta),
         ]
 
     return plan

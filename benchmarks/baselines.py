@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from metakbqa import Question
-from metakbqa.algorithms.reinforce import Rollouts, memory_loss, reinforce_loss, rollouts
+from metakbqa.algorithms.reinforce import Rollouts, Sampling, memory_loss, reinforce_loss, rollouts
 from metakbqa.answering.answerer import Answerer
 from metakbqa.envs.grammar import Grammar
 from metakbqa.envs.language.shapes import TRUTHS
@@ -33,7 +33,7 @@ class Baselines:
     def __init__(self, answerer: Answerer, questions: Sequence[Question]) -> None:
         self._programmer, self._graph = answerer.programmer, answerer.graph
         self._settings = answerer.settings.train
-        self._tasks = tasks_of(answerer.describer, list(map(answerer.linker.pose, questions)))
+        self._tasks = tasks_of(answerer.describer, answerer.linker.pose_all(questions))
         self._best: dict[Task, tuple[float, tuple[Trajectory, ...]]] = dict.fromkeys(self._tasks, (0.0, ()))
 
     def _draw(self, random: np.random.Generator) -> tuple[list[Task], Decoder]:
@@ -41,7 +41,9 @@ class Baselines:
         return tasks, self._programmer.decoder(self._programmer.read([task.features for task in tasks]))
 
     def _play(self, tasks: Sequence[Task], decoder: Decoder, random: np.random.Generator) -> Rollouts:
-        return rollouts(decoder, self._graph, tasks, self._settings.samples, int(random.integers(1 << 62)))
+        return rollouts(
+            decoder, tasks, Sampling(self._graph, self._settings.samples), int(random.integers(1 << 62))
+        )
 
     def _imitation_loss(self, tasks: Sequence[Task], decoder: Decoder) -> Tensor:
         """Decodes a beam, keeps each question's best program so far, and raises its likelihood."""

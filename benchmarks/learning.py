@@ -1,9 +1,9 @@
 """Learning unseen graphs from answers: python -m benchmarks.learning DATA OUT ROW... [--graphs NAME...]
 
 DATA holds people.zip. A number trains on a sample of so many train questions, and `all` on all of them.
-`lessons` teaches the base model 20 random ones without training, and `suggested` the 20 that it asks for among
-up to 600. Each gets raw text and answers alone, with the default settings, and is scored on the test split
-with `--guess`. It prints a JSON line for each graph and seed. OUT keeps the runs, and finished ones are reused.
+`lessons` teaches the base model 20 random ones without training, and `suggested` the 20 that it asks
+for among 600. Each gets raw text and answers alone, with the default settings, and is scored on the test
+split with `--guess`. It prints a JSON line for each graph and seed. OUT keeps the runs, and reuses them.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Whether a program that gives a question's answer does so by luck. It reads gold queries, for diagnosis only."""
+"""Whether a program gives a question's answer by luck. It reads gold queries, for diagnosis only."""
 
 from collections.abc import Sequence
 from random import Random
@@ -37,7 +37,7 @@ def _answer(graph: Graph, program: Program, others: dict[Any, Any]) -> object:
 
 
 def is_lucky(graph: Graph, program: Program, gold: Program) -> bool:
-    """Whether it parts from the gold query once the question's entities and numbers are replaced by others."""
+    """Whether it parts from the gold query once the question's entities and numbers are changed."""
     named, random = dict.fromkeys(v for action in gold for v in action.arguments(*_NAMED)), Random(0)
     tries = ({value: _another(graph.kb, value, random) for value in named} for _ in range(TRIES))
     return program != gold and any(_answer(graph, program, o) != _answer(graph, gold, o) for o in tries)

@@ -1,15 +1,17 @@
 """What a competent user would write without the clever paths. Tests and benchmarks compare with it."""
 
+import copy
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from metakbqa import config
-from metakbqa.algorithms.meta import FULL_STEP, LEARNED, Support
-from metakbqa.algorithms.reinforce import declining_loss, memory_loss, reinforce_loss, rollouts
+from metakbqa.algorithms.meta import FAINT, FULL_STEP, LEARNED, Support
+from metakbqa.algorithms.reinforce import Sampling, declining_loss, memory_loss, reinforce_loss, rollouts
 from metakbqa.answering.answerer import Answerer
 from metakbqa.kb.arrays import Array
-from metakbqa.model.decoder import Decoder, Weights
+from metakbqa.model.programmer import Programmer
 from metakbqa.model.tasks import Task
 from metakbqa.retrieval.pool import Pool, shares_of
 from metakbqa.retrieval.retriever import (
@@ -26,36 +28,42 @@ from metakbqa.training.views import Views
 
 
 @torch.enable_grad()
-def adapt(weights: Weights, support: Support, task: int, settings: config.Adapt) -> Weights:
-    """One task's weights: clipped SGD on a copy of the decoder's, a support question at a time."""
-    copies = {name: weight.detach().clone().requires_grad_() for name, weight in weights.items()}
-    effort = int(support.effort[task])
-    optimiser = torch.optim.SGD(copies.values(), settings.lr * effort / FULL_STEP)
-    shares = support.shares[task].tolist()
-    for _ in range(settings.steps * effort):
-        loss = torch.cat(
-            [
-                share * memory_loss(Decoder(copies, support.memory.own(at)), [support.tasks[at]])[0]
-                for at, share in enumerate(shares, task * len(shares))
-            ]
-        ).sum()
+def adapt(programmer: Programmer, support: Support, task: int, settings: config.Adapt) -> Programmer:
+    """One task's programmer: a copy, trained on a support question at a time."""
+    learner, effort = copy.deepcopy(programmer), int(support.effort[task])
+    weights, shares = list(learner.adaptable(settings.weights).values()), support.shares[task].tolist()
+    tasks = support.tasks[task * len(shares) :][: len(shares)]
+    for step in range(settings.steps * effort):
+        size = min(settings.batch or len(shares), len(shares))
+        loss = torch.zeros((), device=programmer.device)
+        for at in ((step * size + place) % len(shares) for place in range(size)):
+            if support.memory is None or settings.weights == "all":
+                memory = learner.read([tasks[at].features])
+            else:
+                memory = support.memory.own(task * len(shares) + at)
+            loss = loss + shares[at] * memory_loss(learner.decoder(memory), [tasks[at]])[0][0]
         if loss <= LEARNED / effort:
-            break
-        optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(copies.values(), FULL_STEP / effort)
-        optimiser.step()
-    return {name: copy.detach() for name, copy in copies.items()}
+            continue
+        gradients = torch.autograd.grad(loss, weights, materialize_grads=True)
+        whole = float(torch.nn.utils.get_total_norm(gradients))
+        for weight, gradient in zip(weights, gradients, strict=True):
+            length = settings.lr * min(1, whole * effort / FULL_STEP) * weight.numel() ** 0.5
+            weight.data -= length * gradient / max(float(gradient.norm()), FAINT * whole)
+    return learner
 
 
 def _attempt_loss(answerer: Answerer, task: Task, support: Support, salt: int) -> Tensor:
-    programmer, graph, train = answerer.programmer, answerer.graph, answerer.settings.train
-    memory, weights = programmer.read([task.features]), dict(programmer.weights)
-    adapted = adapt(weights, support, 0, answerer.settings.adapt)
-    decoder = Decoder({name: w + (adapted[name] - w).detach() for name, w in weights.items()}, memory)
-    rollouts(Decoder(weights, memory), graph, [task], train.samples, salt)  # both sides log this reward
-    loss, _ = reinforce_loss(decoder, rollouts(decoder, graph, [task], train.samples, salt))
-    loss = loss + train.memory_weight * memory_loss(decoder, [task])[0]
+    programmer, settings = answerer.programmer, answerer.settings
+    memory, sampling = programmer.read([task.features]), Sampling(answerer.graph, settings.train.samples)
+    learner = adapt(programmer, support, 0, settings.adapt)
+    moved = {
+        name: weight + (learner.get_parameter(name) - weight).detach()
+        for name, weight in programmer.adaptable(settings.adapt.weights).items()
+    }
+    decoder = programmer.decoder(memory, moved)
+    rollouts(programmer.decoder(memory), [task], sampling, salt)  # both sides log this reward
+    loss, _ = reinforce_loss(decoder, rollouts(decoder, [task], sampling, salt))
+    loss = loss + settings.train.memory_weight * memory_loss(decoder, [task], shared=True)[0]
     return (loss * (task.suspects is None) + declining_loss(memory, [task.suspects])).sum()
 
 

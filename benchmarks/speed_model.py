@@ -1,7 +1,6 @@
 """Speed rows for the programmer, the retriever and whole commands."""
 
 import shutil
-from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import islice
 from unittest import mock
@@ -22,7 +21,7 @@ def adaptation(bench: Workbench, sample: int = 96) -> Figures:
     import torch
 
     from benchmarks import plain
-    from metakbqa.algorithms.meta import adapt
+    from metakbqa.algorithms.meta import Support, adapt
     from metakbqa.answering.answerer import TASKS
     from metakbqa.model.encoder import mixed_precision
 
@@ -30,23 +29,24 @@ def adaptation(bench: Workbench, sample: int = 96) -> Figures:
     pool = run.pool
     assert pool
     indices, shares = pool.support(questions, list(map(pool.linker.ground, questions)), copies=False)
-    weights, settings, seconds = dict(run.programmer.weights), run.settings, []
+    programmer, settings, seconds = run.programmer, run.settings.adapt, []
 
-    def on_cpu(work: Callable[[], Mapping[str, torch.Tensor]]) -> dict[str, torch.Tensor]:
-        return {name: weight.cpu() for name, weight in work().items()}  # waits for a GPU to finish
+    def batched(support: Support) -> dict[str, torch.Tensor]:
+        """On the CPU, which waits for a GPU to finish."""
+        return {name: weight.cpu() for name, weight in adapt(programmer, support, settings).items()}
 
     with torch.no_grad(), rare_collections(), one_thread():
         for rows in (slice(first, first + TASKS) for first in range(0, len(questions), TASKS)):
             support = run.answerer.supports(pool, indices[rows], shares[rows])
-            batched = partial(on_cpu, partial(adapt, weights, support, run.graph, settings))
-            exact, adapted = timed(batched)
-            with mixed_precision(run.programmer.device):
-                seconds.append([timed(batched)[0], exact, 0])
+            exact, adapted = timed(partial(batched, support))
+            with mixed_precision(programmer.device):
+                seconds.append([timed(partial(batched, support))[0], exact, 0])
             for task in range(len(support.shares)):
-                taken, alone = timed(
-                    partial(on_cpu, partial(plain.adapt, weights, support, task, settings.adapt))
-                )
-                torch.testing.assert_close({k: w[task] for k, w in adapted.items()}, alone, atol=1e-3, rtol=0)
+                taken, alone = timed(partial(plain.adapt, programmer, support, task, settings))
+                for name, weight in adapted.items():
+                    torch.testing.assert_close(
+                        weight[task], alone.get_parameter(name).cpu(), atol=1e-3, rtol=0
+                    )
                 seconds[-1][2] += taken
     ours, in_float32, theirs = len(questions) / np.sum(seconds, 0)
     return {

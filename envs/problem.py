@@ -35,6 +35,10 @@ class Problem:
     gold: Gold | None = field(default=None, repr=False)  # read by rewards alone
 
     @property
+    def is_annotated(self) -> bool:
+        return any(relation.given for relation in self.relations)
+
+    @property
     def names(self) -> list[Candidate]:
         """The entities that are surely named: annotated, or spelled as no ordinary word is."""
         capitals = any(word[0].isupper() for word in self.words[1:])

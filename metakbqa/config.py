@@ -65,7 +65,7 @@ class MetaLearning(Struct, frozen=True):
 class Adapt(Struct, frozen=True):
     weights: Literal["output", "decoder", "all"] = "decoder"
     objective: Literal["memory", "reinforce"] = "memory"
-    steps: Size = 2
+    steps: Size = 3
     batch: Size | None = None  # support questions a step; default: all
     lr: Annotated[float, Meta(ge=0, le=0.01)] = 4e-4  # about how far a step moves each weight
     below: Share = 0.99  # a question adapts if the stored weights are less sure, or if a lesson is near

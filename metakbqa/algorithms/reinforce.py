@@ -20,6 +20,8 @@ from metakbqa.model.programmer import Trajectory, log_likelihoods
 from metakbqa.model.reader import MASKED, Memory
 from metakbqa.model.tasks import Task
 
+SHARED = 0.4  # each program's share of the gradient is its probability to this power
+
 
 class Sampling(NamedTuple):
     """Where questions are played, and how often."""
@@ -69,15 +71,22 @@ def reinforce_loss(decoder: Decoder, played: Rollouts) -> tuple[Tensor, Tensor]:
     return -(played.advantages * log_probs).mean(1), entropy
 
 
-def memory_loss(decoder: Decoder, tasks: Sequence[Task]) -> tuple[Tensor, Tensor]:
+def memory_loss(decoder: Decoder, tasks: Sequence[Task], shared: bool = False) -> tuple[Tensor, Tensor]:
     """[B]: minus the log of the total probability of each buffer, or 0 for an empty one; and the entropy.
 
     A buffer holds programs of reward 1 only, so no reward appears here. The gradient is REINFORCE's without
     the sampling noise, rescaled so that a question which the policy fails still teaches.
+
+    That gradient goes to whichever program is already the likeliest. Annotations vouch for all of a buffer,
+    so with `shared` theirs is spread more evenly, and a direction that no answer shows stays in doubt.
     """
     log_probs, entropy = log_likelihoods(decoder, [task.buffer for task in tasks])
-    filled = torch.tensor([bool(task.buffer) for task in tasks], device=log_probs.device)
-    return -log_probs.logsumexp(1) * filled, entropy
+    losses = -log_probs.logsumexp(1)
+    if shared:
+        powers = losses.new_tensor([SHARED if task.problem.is_annotated else 1 for task in tasks])
+        spread = -(log_probs * powers[:, None]).logsumexp(1) / powers
+        losses = spread + (losses - spread).detach()
+    return losses * losses.new_tensor([bool(task.buffer) for task in tasks]), entropy
 
 
 def declining_loss(memory: Memory, suspects: Sequence[Array | None]) -> Tensor:

@@ -149,7 +149,7 @@ def fit(folder: RunFolder, kb: Store, chosen: Chosen, settings: Settings, stack:
         max(round(train.epochs * len(chosen.trained) / train.batch), train.min_steps), train.max_steps
     )
     ends = steps * np.linspace(0, 1, settings.search.rounds + 1) ** 1.5  # the later rounds are the longer
-    updates, trainer = Updates(answerer, pool), Trainer(programmer, settings.seed)
+    updates, trainer = Updates(answerer, pool, questions.views([])), Trainer(programmer, settings.seed)
     plan = updates.stages(np.diff(ends.round()).astype(int).tolist())
     trainer.restore(folder / "checkpoint", plan)
     monitor = stack.enter_context(closing(Monitor(folder / "tensorboard", trainer.step)))

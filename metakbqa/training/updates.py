@@ -33,10 +33,8 @@ def meta_stage(meta: MetaLearning, update: Callable[[np.random.Generator], Updat
 class Updates:
     """`views` are replaced after each round of search."""
 
-    views: Views
-
-    def __init__(self, answerer: Answerer, pool: Pool) -> None:
-        self._answerer, self._pool = answerer, pool
+    def __init__(self, answerer: Answerer, pool: Pool, views: Views) -> None:
+        self._answerer, self._pool, self.views = answerer, pool, views
         self._programmer, self._graph, self._settings = answerer.programmer, answerer.graph, answerer.settings
 
     def stages(self, pretraining: Sequence[int]) -> list[Stage]:
@@ -62,7 +60,7 @@ class Updates:
         """Raises the likelihood of the programs that the search found."""
         memory, declining = self._read(tasks := self._draw(self._settings.train.batch, random)[1])
         with mixed_precision(self._programmer.device):
-            losses, entropy = memory_loss(self._programmer.decoder(memory), tasks)
+            losses, entropy = memory_loss(self._programmer.decoder(memory), tasks, shared=True)
         return Update(losses.sum() + declining, {"reward": (-losses).exp().mean(), "entropy": entropy})
 
     def _attempt(self, tasks: Sequence[Task], memory: Memory, weights: Weights, salt: int) -> Update:
@@ -71,7 +69,7 @@ class Updates:
         played = rollouts(decoder, tasks, Sampling(self._graph, settings.samples), salt)
         losses, entropy = reinforce_loss(decoder, played)
         if settings.memory_weight:
-            losses = losses + settings.memory_weight * memory_loss(decoder, tasks)[0]
+            losses = losses + settings.memory_weight * memory_loss(decoder, tasks, shared=True)[0]
         answerable = torch.tensor([task.suspects is None for task in tasks], device=losses.device)
         reward = (played.rewards.mean(1) * answerable).sum() / answerable.sum().clamp(min=1)
         return Update((losses * answerable).sum(), {"reward": reward, "entropy": entropy})

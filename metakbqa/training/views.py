@@ -86,9 +86,8 @@ class Questions:
         origins: dict[Hashable, tuple[int, Task]] = {}
         for at, task in solved:
             random = Random(f"{self._settings.seed} {at} lacking")
-            is_raw = not any(relation.given for relation in task.problem.relations)
             if (
-                is_raw
+                not task.problem.is_annotated
                 and random.random() < UNANSWERABLE
                 and (problem := without_something(self._graph, task.problem, buffer[at][0], random))
             ):

@@ -9,8 +9,16 @@ import torch
 
 from benchmarks import plain
 from metakbqa import Question, config
-from metakbqa.algorithms.meta import FULL_STEP, Support, adapt, reptile_changes
-from metakbqa.algorithms.reinforce import Rollouts, declining_loss, memory_loss, reinforce_loss, rollouts
+from metakbqa.algorithms.meta import Support, adapt, outer_loss, policy
+from metakbqa.algorithms.reinforce import (
+    SHARED,
+    Rollouts,
+    Sampling,
+    declining_loss,
+    memory_loss,
+    reinforce_loss,
+    rollouts,
+)
 from metakbqa.algorithms.search import MAX_PROGRAMS, rewarded, search
 from metakbqa.answering.answerer import Answerer
 from metakbqa.envs.grammar import Grammar, Prefix, bits
@@ -28,8 +36,8 @@ from metakbqa.model.tasks import tasks_of, trajectories
 from metakbqa.retrieval.pool import Pool, write_pool
 from metakbqa.retrieval.retriever import Profile, Profiles, Retriever, profile
 from metakbqa.retrieval.vectors import WordVectors, train_vectors
-from metakbqa.training.loop import Stage, Trainer
-from metakbqa.training.updates import Updates
+from metakbqa.training.loop import Stage, Trainer, Update
+from metakbqa.training.updates import Updates, meta_stage
 from metakbqa.training.views import Views
 
 SETTINGS = config.Settings(
@@ -37,7 +45,7 @@ SETTINGS = config.Settings(
     model=config.Model(hidden=16, dropout=0, word_dropout=0),
     train=config.Train(batch=8, samples=4),
     meta=config.MetaLearning(tasks=3),
-    adapt=config.Adapt(steps=2, lr=0.5),
+    adapt=config.Adapt(steps=2, lr=0.005),
     retriever=config.Retrieval(neighbours=3),
 )
 EXAMPLES = [
@@ -123,12 +131,12 @@ def read(programmer, tasks):
 def support_of(programmer, tasks, rows=slice(None)):
     chosen = [tasks[at] for at in SUPPORT[rows].ravel()]
     shares = SHARES[rows].to(programmer.device)
-    return Support(chosen, read(programmer, chosen), shares, shares.new_ones(len(shares), dtype=torch.long))
+    return Support(chosen, shares, shares.new_ones(len(shares), dtype=torch.long), read(programmer, chosen))
 
 
 def query_losses(programmer, tasks, weights, rows=slice(None)):
     queries = [tasks[at] for at in QUERIES[rows]]
-    return memory_loss(programmer.decoder(read(programmer, queries), weights), queries)[0]
+    return memory_loss(policy(programmer, weights, queries, None), queries)[0]
 
 
 def pretrain(programmer, answerer, pool, views):
@@ -142,75 +150,100 @@ def pretrain(programmer, answerer, pool, views):
         trainer.take_step(stage, stage.lr)
 
 
-def distance(adapted, weights, task):
-    return torch.cat([(adapted[name][task] - w).flatten() for name, w in weights.items()]).norm().item()
+def inner(**changes):
+    return config.override(SETTINGS.adapt, changes)
 
 
-def test_batched_adaptation_equals_plain_descent_a_task_at_a_time(linker, programmer, tasks):
-    weights, support = dict(programmer.weights), support_of(programmer, tasks)
-    support = support._replace(effort=torch.tensor([1, 1, 2]))
-    batched = adapt(weights, support, linker.graph, SETTINGS)
+def spread(adapted, programmer, name, task):
+    """How far a weight's entries have moved, as their root mean square."""
+    return (adapted[name][task] - programmer.get_parameter(name)).square().mean().sqrt().item()
+
+
+@pytest.mark.parametrize("changes", [{}, {"weights": "output"}, {"weights": "all"}, {"batch": 2}], ids=str)
+def test_batched_adaptation_equals_plain_descent_a_task_at_a_time(programmer, tasks, changes):
+    support, settings = (
+        support_of(programmer, tasks)._replace(effort=torch.tensor([1, 1, 2])),
+        inner(**changes),
+    )
+    batched = adapt(programmer, support, settings)
     losses = query_losses(programmer, tasks, batched)
     for task in range(3):
-        alone = plain.adapt(weights, support, task, SETTINGS.adapt)
-        torch.testing.assert_close({k: w[task] for k, w in batched.items()}, alone, atol=1e-5, rtol=1e-4)
-        own = query_losses(programmer, tasks, alone, slice(task, task + 1))
+        alone = plain.adapt(programmer, support, task, settings)
+        ours = {name: weight[task] for name, weight in batched.items()}
+        torch.testing.assert_close(ours, alone.adaptable(settings.weights), atol=2e-4, rtol=0)
+        own = query_losses(alone, tasks, {}, slice(task, task + 1))
         assert losses[task].item() == pytest.approx(own.item(), abs=1e-3)
-    assert (losses < query_losses(programmer, tasks, weights) - 0.01).all()
+    assert (losses < query_losses(programmer, tasks, {}) - 0.01).all()
 
 
-def test_no_step_is_longer_than_the_rate(linker, programmer, tasks):
-    weights, settings = dict(programmer.weights), config.override(SETTINGS, {"adapt.steps": 1})
-    adapted = adapt(weights, support_of(programmer, tasks), linker.graph, settings)
-    first, second, third = (distance(adapted, weights, task) for task in range(3))
-    assert [first, third] == pytest.approx([settings.adapt.lr] * 2, rel=1e-4)
-    assert 0 < second < settings.adapt.lr / FULL_STEP
+def test_a_step_moves_a_weight_by_the_rate_or_less(programmer, tasks):
+    adapted = adapt(programmer, support_of(programmer, tasks), inner(steps=1))
+    first, second, third = (spread(adapted, programmer, "weights.output", task) for task in range(3))
+    assert [first, third] == pytest.approx([SETTINGS.adapt.lr] * 2, rel=1e-4)
+    assert 0 < second < SETTINGS.adapt.lr / 3
 
 
-def test_sampled_adaptation_is_the_same_in_any_batch(linker, tasks):
+def test_the_paper_s_adaptation_samples_alike_in_any_batch_and_moves_every_part(linker, tasks):
     programmer = load_programmer()  # random weights would earn no reward, and so not move
-    settings = config.override(
-        SETTINGS, {"adapt.objective": "reinforce", "adapt.steps": 4, "train.samples": 2}
-    )
-    weights = {name: weight / 2 for name, weight in programmer.weights.items()}  # unsure enough to explore
-    batched = adapt(weights, support_of(programmer, tasks), linker.graph, settings)
-    for task in range(3):
-        alone = adapt(weights, support_of(programmer, tasks, [task]), linker.graph, settings)
-        torch.testing.assert_close({k: w[[task]] for k, w in batched.items()}, alone, atol=1e-4, rtol=1e-4)
-    assert max(distance(batched, weights, task) for task in range(3)) > 0.01
+    for weight in programmer.weights.values():
+        weight.data /= 2  # unsure enough to explore
+    settings, sampling = config.resolve(config.Settings(), "paper", {}).adapt, Sampling(linker.graph, 5)
+    with torch.no_grad():
+        batched = adapt(programmer, support_of(programmer, tasks, [0, 2]), settings, sampling)
+        alone = adapt(programmer, support_of(programmer, tasks, [2]), settings, sampling)
+    torch.testing.assert_close({k: w[1:] for k, w in batched.items()}, alone, atol=2e-5, rtol=0)
+    assert batched.keys() == dict(programmer.named_parameters()).keys()
+    for name in ("weights.recurrent", "reader.layers.0.heads.weight"):
+        assert spread(batched, programmer, name, 0) > 1e-5
 
 
-def test_the_lstm_s_own_weights_adapt_and_the_stored_ones_stay(linker, programmer, tasks):
+def test_the_lstm_s_own_weights_adapt_and_the_stored_ones_stay(programmer, tasks):
     before = copy.deepcopy(programmer.state_dict())
-    adapted = adapt(dict(programmer.weights), support_of(programmer, tasks), linker.graph, SETTINGS)
-    assert {"input", "recurrent", "attention"} <= adapted.keys() == programmer.weights.keys()
-    for name, weight in programmer.weights.items():
-        assert ((adapted[name] - weight).abs().amax((1, 2)) > 1e-6).all(), name
+    adapted = adapt(programmer, support_of(programmer, tasks), SETTINGS.adapt)
+    assert {"weights.input", "weights.recurrent", "weights.attention"} <= adapted.keys()
+    assert all(spread(adapted, programmer, name, task) > 1e-7 for name in adapted for task in range(3))
     torch.testing.assert_close(programmer.state_dict(), before, atol=0, rtol=0)
     assert all(parameter.grad is None for parameter in programmer.parameters())
 
 
-@pytest.mark.parametrize("share", [0.02, 1.0], ids=["short steps", "steps of full length"])
-def test_the_second_order_gradient_equals_finite_differences(linker, programmer, tasks, share):
+@pytest.mark.parametrize("algorithm", ["reptile", "maml"])
+def test_frozen_weights_stay_frozen(programmer, training, tasks, algorithm):
+    frozen = ["weights.recurrent", "reader.to_match.weight"]
+    before = {name: programmer.get_parameter(name).requires_grad_(False).clone() for name in frozen}
+    assert not adapt(programmer, support_of(programmer, tasks), inner(weights="all")).keys() & before.keys()
+    updates = Updates(*training(2, meta={"algorithm": algorithm, "steps": 1}, adapt={"weights": "all"}))
+    Trainer(programmer, 0).run(updates.stages([1])[::2])
+    assert all(torch.equal(programmer.get_parameter(name), weight) for name, weight in before.items())
+
+
+@pytest.mark.parametrize(("share", "weights"), [(0.02, "decoder"), (1.0, "decoder"), (1.0, "all")])
+def test_the_second_order_gradient_reaches_the_lstm_and_equals_finite_differences(
+    programmer, tasks, share, weights
+):
     support = support_of(programmer, tasks, [0])._replace(shares=torch.full((1, 3), share))
-    names, start = zip(*programmer.weights.items(), strict=True)
+    lstm = [programmer.weights[name] for name in ("input", "recurrent")]
 
-    def loss(weights, second_order=False):
-        adapted = adapt(dict(zip(names, weights, strict=True)), support, linker.graph, SETTINGS, second_order)
-        return query_losses(programmer, tasks, adapted, slice(1)).sum()
-
-    first, second = (torch.autograd.grad(loss(start, order), start) for order in (False, True))
+    def loss(algorithm="fomaml"):
+        return outer_loss(
+            programmer,
+            algorithm,
+            lambda order: adapt(programmer, support, inner(weights=weights), second_order=order),
+            lambda adapted: query_losses(programmer, tasks, adapted, slice(1)).sum(),
+        )
 
     def slope(gradients, direction):
         return sum((g * d).sum() for g, d in zip(gradients, direction, strict=True)).item()
 
+    first, second = (torch.autograd.grad(loss(algorithm), lstm) for algorithm in ("fomaml", "maml"))
     # The decoder computes in float32, so the direction is the one where the two orders differ most.
     gap = [b - a for a, b in zip(first, second, strict=True)]
-    direction = [part / slope(gap, gap) ** 0.5 for part in gap]
-    ends = [loss([w + step * d for w, d in zip(start, direction, strict=True)]) for step in (0.01, -0.01)]
-    measured = (ends[0] - ends[1]).item() / 0.02
-    assert slope(second, direction) == pytest.approx(measured, abs=0.005)
-    assert abs(slope(first, direction) - measured) > 0.1
+    direction, ends = [part / slope(gap, gap) ** 0.5 for part in gap], []
+    for step in (0.02, -0.04):
+        for weight, part in zip(lstm, direction, strict=True):
+            weight.data += step * part
+        ends.append(loss().item())
+    measured = (ends[0] - ends[1]) / 0.04
+    assert abs(slope(second, direction) - measured) < abs(slope(first, direction) - measured) / 10
 
 
 def test_the_losses_by_hand(linker, programmer, tasks):
@@ -241,18 +274,32 @@ def test_the_losses_by_hand(linker, programmer, tasks):
     assert losses.tolist() == pytest.approx([-np.log(3 / 4) - np.log(1 / 5), -np.log(1 / 8)], abs=1e-5)
 
 
-def test_reptile_s_step_by_hand():
-    weight, adapted = torch.tensor([[1.0, 2.0]]), torch.tensor([[[2.0, 2.0]], [[4.0, 0.0]]])
-    [(moved, change)] = reptile_changes({"w": weight}, {"w": adapted}, 0.5)
-    assert moved is weight
-    assert change.tolist() == [[2, -1]]
+def test_reptile_moves_a_share_of_the_way_to_the_tasks_mean(programmer):
+    before, settings = programmer.weights["left"].detach().clone(), config.MetaLearning("reptile", 1, 2)
+    adapted = {"weights.left": torch.stack([before + 0.01, before + 0.03])}
+    stage = meta_stage(
+        settings, lambda _: Update(outer_loss(programmer, "reptile", lambda _: adapted, None), {})
+    )
+    Trainer(programmer, 0).run([stage])
+    torch.testing.assert_close(programmer.weights["left"], before + settings.reptile_step * 0.02)
+
+
+def test_an_annotated_buffer_shares_its_gradient(linker, programmer, tasks):
+    programs = map(Syntax(linker.graph).parse, [EXAMPLES[0][1], "Find(Peru) Count"])
+    task = replace(tasks[0], buffer=trajectories(Grammar(linker.graph, tasks[0].problem), programs))
+    decoder, weight = programmer.decoder(read(programmer, [task])), programmer.weights["naming"]
+    log_probs = log_likelihoods(decoder, [task.buffer])[0][0]
+    loss = memory_loss(decoder, [task], shared=True)[0][0]
+    by_hand = -(log_probs * (SHARED * log_probs).softmax(0).detach()).sum()
+    assert loss.item() == pytest.approx(-log_probs.logsumexp(0).item())
+    torch.testing.assert_close(
+        *(torch.autograd.grad(each, weight, retain_graph=True) for each in (loss, by_hand))
+    )
 
 
 @pytest.mark.parametrize("adapted", [False, True])
 def test_the_beam_scores_programs_as_training_does(linker, programmer, tasks, adapted):
-    weights, chosen = dict(programmer.weights), tasks[-3:]
-    if adapted:
-        weights = adapt(weights, support_of(programmer, tasks), linker.graph, SETTINGS)
+    chosen, weights = tasks[-3:], adapted and adapt(programmer, support_of(programmer, tasks), SETTINGS.adapt)
     decoder = programmer.decoder(read(programmer, chosen), weights)
     grammars = [Grammar(linker.graph, task.problem) for task in chosen]
     beams = beam_search(decoder, grammars, 6, 1e-9)
@@ -265,7 +312,7 @@ def test_the_beam_scores_programs_as_training_does(linker, programmer, tasks, ad
 
 def test_rollouts_earn_their_programs_rewards(linker, tasks):
     programmer = load_programmer()
-    played = rollouts(programmer.decoder(read(programmer, tasks)), linker.graph, tasks, 3, 0)
+    played = rollouts(programmer.decoder(read(programmer, tasks)), tasks, Sampling(linker.graph, 3), 0)
     for task, own, rewards in zip(tasks, *played, strict=True):
         ends = [Grammar(linker.graph, task.problem).prefixes(t.tokens.tolist())[-1] for t in own]
         assert all(end.stopped for end in ends)
@@ -291,7 +338,7 @@ def test_reinforce_alone_raises_the_reward(linker, programmer, training, tasks):
 
     def reward():
         decoder = programmer.decoder(read(programmer, tasks[:4]))
-        return rollouts(decoder, linker.graph, tasks[:4], 32, 0).rewards.mean().item()
+        return rollouts(decoder, tasks[:4], Sampling(linker.graph, 32), 0).rewards.mean().item()
 
     pretrain(programmer, *training(4))
     before = reward()
@@ -312,9 +359,10 @@ def test_a_meta_step_s_gradient_equals_that_of_a_task_at_a_time(programmer, trai
 def test_every_meta_step_moves_the_reader_and_the_decoder(programmer, training, algorithm, objective):
     if objective == "reinforce":
         pretrain(programmer, *training(2))
-    updates = Updates(*training(2, meta={"algorithm": algorithm}, adapt={"objective": objective}))
+    changes = {"objective": objective, "weights": "all" if algorithm == "reptile" else "decoder"}
+    updates = Updates(*training(2, meta={"algorithm": algorithm}, adapt=changes))
     before = copy.deepcopy(programmer)
-    Trainer(programmer, 0).take_step(Stage("meta", 1, 3, 0.01, updates.meta), 0.01)
+    Trainer(programmer, 0).take_step(updates.stages([])[-1], 0.1)
     for name in ("weights.input", "weights.pointing", "reader.to_match.weight"):  # these have no decay
         assert 1e-4 < (programmer.get_parameter(name) - before.get_parameter(name)).abs().max() < 1, name
 
@@ -360,7 +408,7 @@ def test_cuda_adapts_as_the_cpu_does(linker, programmer, tasks):
     results = []
     for device in ("cpu", "cuda"):
         programmer.to(device)
-        adapted = adapt(dict(programmer.weights), support_of(programmer, tasks), linker.graph, SETTINGS)
+        adapted = adapt(programmer, support_of(programmer, tasks), SETTINGS.adapt)
         results.append(query_losses(programmer, tasks, adapted).cpu())
     torch.testing.assert_close(*results, atol=2e-2, rtol=5e-3)
 
