@@ -82,6 +82,9 @@ class Answerer:
         )
         return self._supports
 
+    def is_confident(self, attempt: Attempt) -> bool:
+        return self.calibration.chance(attempt.signs) >= self.settings.decode.confidence
+
     def forget(self) -> None:
         """After the weights have changed."""
         self._supports = None
@@ -105,13 +108,22 @@ class Answerer:
         pool: "Pool | None" = None,
         link: bool = False,
         copies: bool = False,
+        taught: "Answerer | None" = None,
     ) -> Iterator[Attempt]:
-        """In order. With `copies`, a question may be supported by itself, and by its own lesson."""
+        """In order. With `copies`, a question may be supported by itself, and by its own lesson.
+
+        `taught` has adapted to many lessons. It gets only the questions that would be declined, so that those
+        lessons spoil no answer that they are not near.
+        """
         for start in range(0, len(questions), BATCH):
             with torch.no_grad(), rare_collections(), one_thread():
                 batch = questions[start : start + BATCH]
                 problems = self.linker.ground_all([(q.raw() if link else q).unanswered() for q in batch])
-                attempts = self.solve(batch, problems, pool, copies)
+                attempts = self.solve(batch, tasks := tasks_of(self.describer, problems), pool, copies)
+                if taught and (rows := [at for at, a in enumerate(attempts) if not self.is_confident(a)]):
+                    again = taught.solve([batch[at] for at in rows], [tasks[at] for at in rows], pool, copies)
+                    for at, attempt in zip(rows, again, strict=True):
+                        attempts[at] = attempt
                 if pool and copies and pool.taught:
                     attempts = [self._with_own_lesson(attempt, pool) for attempt in attempts]
             yield from attempts
@@ -136,11 +148,11 @@ class Answerer:
     def solve(
         self,
         questions: Sequence[Question],
-        problems: Sequence[Problem],
+        tasks: Sequence[Task],
         pool: "Pool | None" = None,
         copies: bool = False,
     ) -> list[Attempt]:
-        tasks, settings = tasks_of(self.describer, problems), self.settings.adapt
+        problems, settings = [task.problem for task in tasks], self.settings.adapt
         memory = self.programmer.read([task.features for task in tasks])
         attempts = self._decode(questions, tasks, memory, {})
         if pool is None or not len(pool):

@@ -58,13 +58,13 @@ def _tasks(answerer: Answerer, pool: "Pool") -> list[Task]:
     return [task for task in tasks if task.buffer]
 
 
-def taught(answerer: Answerer, pool: "Pool", store: bool = False) -> Answerer:
-    """The answerer after the pool's lessons. The run's file of its weights only saves working them out."""
+def taught(answerer: Answerer, pool: "Pool", store: bool = False) -> Answerer | None:
+    """The answerer after the pool's lessons, if they are many. Its file only saves time."""
     path, programmer = pool.folder.parent / TAUGHT, None
     if pool.added < MANY:
         if store:
             path.unlink(missing_ok=True)
-        return answerer
+        return None
     lessons = hashlib.sha256(
         msgspec.json.encode([(each.record, each.programs) for each in pool.general])
     ).hexdigest()
@@ -74,7 +74,7 @@ def taught(answerer: Answerer, pool: "Pool", store: bool = False) -> Answerer:
         with rare_collections(), one_thread():
             tasks = _tasks(answerer, pool)
             if not tasks:  # the KB has changed since
-                return answerer
+                return None
             programmer = adapted_to(answerer.programmer, tasks)
         programmer.notes["lessons"] = lessons
         if store:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,7 +58,6 @@ class Run:
         self.answerer = Answerer(self.programmer, self.graph, self.settings)
         self._linker, self.inputs = self.answerer.linker, [self.path, self.kb.path, kb or BUILT_IN, BASE]
         self.pool: Pool | None = None
-        self._after_lessons: Answerer | None = None
         if folder:
             from metakbqa.retrieval.pool import open_pool  # the retriever's compiler is slow to import
 
@@ -81,10 +81,9 @@ class Run:
         """The scores at the end of training, if there was a split to report on."""
         return Report(**self._folder["report"]) if self._folder and self._folder["report"] else None
 
-    @property
-    def _taught_answerer(self) -> Answerer:
-        self._after_lessons = self._after_lessons or taught(self.answerer, self._taught)
-        return self._after_lessons
+    @cached_property
+    def _after_lessons(self) -> Answerer | None:
+        return taught(self.answerer, self._taught)
 
     def _answers(
         self,
@@ -94,9 +93,8 @@ class Run:
         copies: bool,
         guess: bool = False,
     ) -> Iterator[Answer]:
-        answerer = self._taught_answerer if pool is not None else self.answerer
-        calibration = answerer.calibration
-        for attempt in answerer.attempts(questions, pool, link, copies):
+        calibration, after_lessons = self.answerer.calibration, self._after_lessons if pool else None
+        for attempt in self.answerer.attempts(questions, pool, link, copies, after_lessons):
             confidence = calibration.chance(attempt.signs) if attempt.lesson is None else 1.0
             is_annotated = attempt.question.relations is not None and not link  # so it has a program
             reason = declining.reason(
@@ -212,13 +210,13 @@ class Run:
         self, earlier: Sequence[Lesson], questions: Sequence[Question], ids: Sequence[int]
     ) -> list[Outcome]:
         with rare_collections(), one_thread():
-            return Teacher(self._taught_answerer, self._taught.with_lessons(earlier), self._answers).teach(
-                questions, ids
-            )
+            return Teacher(
+                self._after_lessons or self.answerer, self._taught.with_lessons(earlier), self._answers
+            ).teach(questions, ids)
 
     def _store(self, file: LessonFile, lessons: Sequence[Lesson]) -> None:
         file.write(lessons)
-        self.pool, self._after_lessons = self._taught.with_lessons(lessons), None
+        self.pool = self._taught.with_lessons(lessons)
         self._after_lessons = taught(self.answerer, self.pool, store=True)
 
     def learn(self, data: Data) -> list[Outcome]:

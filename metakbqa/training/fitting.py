@@ -25,6 +25,7 @@ from metakbqa.kb.errors import InputError
 from metakbqa.kb.store import Store
 from metakbqa.linking.audit import audit, report
 from metakbqa.model.programmer import Programmer, load_programmer, new_programmer
+from metakbqa.model.tasks import tasks_of
 from metakbqa.retrieval.pool import BUFFER, GIVEN, Pool, profiles_of, read_buffer, write_pool
 from metakbqa.retrieval.retriever import Profiles
 from metakbqa.retrieval.vectors import WordVectors, read_vectors, train_vectors
@@ -112,7 +113,10 @@ def _calibrate(answerer: Answerer, pool: Pool, valid: Sequence[Question]) -> Non
                 [without_something(answerer.graph, attempt.problem, attempt.readings[0].program, random)],
             )
     if lacking:
-        judged += map(Judged.lacking, answerer.solve([Question(p.text) for p in lacking], lacking, pool))
+        judged += map(
+            Judged.lacking,
+            answerer.solve([Question(p.text) for p in lacking], tasks_of(answerer.describer, lacking), pool),
+        )
     fitted = fit_calibration(judged, answerer.calibration, PRIOR_STRENGTH)
     answerer.programmer.notes["calibration"] = msgspec.to_builtins(fitted)
 

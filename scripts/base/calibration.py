@@ -18,6 +18,7 @@ from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.rewards import Gold, is_right
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.model.programmer import Programmer
+from metakbqa.model.tasks import tasks_of
 from metakbqa.training.unanswerable import without_something
 from scripts.base import corpus, world
 
@@ -64,7 +65,9 @@ def judge(programmer: Programmer, data: Path) -> Iterator[tuple[str, Judged]]:
         for attempt, (_, _, program) in zip(attempts, cases, strict=True):
             if program and random.random() < SPOILED:
                 problems += filter(None, [without_something(graph, attempt.problem, program, random)])
-        for attempt in answerer.solve([Question(problem.text) for problem in problems], problems):
+        for attempt in answerer.solve(
+            [Question(problem.text) for problem in problems], tasks_of(answerer.describer, problems)
+        ):
             yield source, Judged.lacking(attempt)
 
 
