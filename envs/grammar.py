@@ -77,10 +77,20 @@ def _kinds(arg: Arg, operands: tuple[Shape, ...], subject: Sort | None) -> froze
 
 
 @lru_cache(1 << 12)
-def _fitting(stack: tuple[Shape, ...], known: int) -> dict[Definition, tuple[Shape, ...]]:
-    """Of so many actions, those that a stack has the operands and the room for."""
-    counts = ((definition, definition.needs.count(stack)) for definition in ACTIONS.values())
-    return {d: stack[len(stack) - n :] for d, n in counts if n is not None and (n or len(stack) < MAX_DEPTH)}
+def _fitting_top(top: tuple[Shape, ...], has_room: bool, known: int) -> dict[Definition, tuple[Shape, ...]]:
+    counts = {count: count(top) for count in {definition.needs.count for definition in ACTIONS.values()}}
+    taken = ((definition, counts[definition.needs.count]) for definition in ACTIONS.values())
+    return {d: top[len(top) - n :] for d, n in taken if n is not None and (n or has_room)}
+
+
+def _fitting(stack: tuple[Shape, ...]) -> dict[Definition, tuple[Shape, ...]]:
+    """The actions that a stack has the operands and the room for. None takes more than two."""
+    return _fitting_top(stack[-2:], len(stack) < MAX_DEPTH, len(ACTIONS))
+
+
+def _sorts(operands: tuple[Shape, ...]) -> list[object]:
+    """All of the operands that an action's legal arguments depend on."""
+    return [(s.members, s.items, s.subject, s.columns[-1:]) for s in operands]
 
 
 def _is_full(prefix: Prefix) -> bool:
@@ -303,23 +313,32 @@ class Grammar:
         if arg.role is Role.VALUE:
             return self._values(sort, prefix.args[1] if prefix.definition.args[1].role is Role.WORD else ">")
         is_last = len(prefix.args) + 1 == len(prefix.definition.args)
-        return {
-            self._tokens[word]: (0, word)
-            for word, kinds in arg.words.items()
-            if sort.kind in kinds and (is_last or any(self.options(prefix, word)))
-        }
+        is_free = (
+            is_last or prefix.definition.args[len(prefix.args) + 1].role is Role.VALUE
+        )  # of the operands
+        key = prefix.definition.args, arg, sort, *(() if is_free else _sorts(prefix.operands))
+        if (words := self._memo.get(key)) is None:
+            words = self._memo[key] = {
+                self._tokens[word]: (0, word)
+                for word, kinds in arg.words.items()
+                if sort.kind in kinds and (is_last or any(self.options(prefix, word)))
+            }
+        return words  # type: ignore[no-any-return]
 
     def _can_begin(self, definition: Definition, operands: tuple[Shape, ...]) -> bool:
         """Whether it has arguments to take. Many actions and stacks are alike in all that this depends on."""
         if not definition.args:
             return True
         first = definition.args[0]
-        is_path = first.role is Role.PATH and len(definition.args) == 1
-        if is_path and self._from(first.start(operands[0])) & self._allowed(
-            first, operands, operands[0].subject
-        ):
-            return True
-        key = definition.args, *((s.members, s.items, s.subject, s.columns[-1:]) for s in operands)
+        if first.role in (Role.PATH, Role.WORD, Role.VALUE):
+            is_alone = first.role is Role.PATH and len(definition.args) == 1
+            if is_alone and self._from(first.start(top := operands[0])) & self._allowed(
+                first, operands, top.subject
+            ):
+                return True
+            key = definition.args, *_sorts(operands)
+        else:  # the question's candidates decide, whatever the operands are
+            key = definition.args, bool(operands)
         if (found := self._memo.get(key)) is None:
             found = self._memo[key] = any(self.options(Prefix((), (), definition, operands)))
         return bool(found)
@@ -327,10 +346,11 @@ class Grammar:
     def _actions(self, prefix: Prefix) -> Tiers:
         if _is_full(prefix):
             return _ONLY_STOP
-        if (legal := self._memo.get(stack := prefix.stack)) is None:
-            fitting = _fitting(stack, len(ACTIONS)).items()
+        stack = prefix.stack
+        if (legal := self._memo.get(key := (stack[-2:], len(stack)))) is None:
+            fitting = _fitting(stack).items()
             begun = sum(1 << self._tokens[d.name] for d, operands in fitting if self._can_begin(d, operands))
-            legal = self._memo[stack] = begun | (len(stack) == 1 or not begun) << STOP
+            legal = self._memo[key] = begun | (len(stack) == 1 or not begun) << STOP
         return legal, 0, 0, 0
 
     def options(self, prefix: Prefix, *more: Any) -> Tiers:
@@ -428,7 +448,7 @@ class Grammar:
         """A program's tokens, with the last `Stop`, if a policy may write it."""
         prefix, spelled = Prefix(), list[int]()
         for definition, values in program:
-            if _is_full(prefix) or definition not in _fitting(prefix.stack, len(ACTIONS)):
+            if _is_full(prefix) or definition not in _fitting(prefix.stack):
                 return None
             prefix = self.advance(prefix, token := self._tokens[definition.name])
             spelled.append(token)

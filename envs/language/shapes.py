@@ -57,6 +57,8 @@ class Mark(Enum):
     GROUPED = auto()
     SORTED = auto()
 
+    __hash__ = object.__hash__  # shapes are keys in the masks' inner loop, and Enum's own is in Python
+
 
 class Shape(NamedTuple):
     """The type of one table on the stack."""

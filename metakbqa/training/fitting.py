@@ -70,11 +70,9 @@ def _pool(folder: RunFolder, answerer: Answerer, questions: Sequence[Question]) 
     return Pool(folder / "pool", linker, WordVectors.load(folder / "vectors"), settings)
 
 
-def _validate(
-    answerer: Answerer, pool: Pool, valid: list[Question], monitor: Monitor, step: int, adapts: bool
-) -> None:
+def _validate(answerer: Answerer, pool: Pool, valid: list[Question], monitor: Monitor, step: int) -> None:
     answerer.forget()
-    for support in (None, pool)[: 1 + adapts]:
+    for support in (None, pool):
         attempts = list(answerer.attempts(valid[runtime.share()], support))
         scores = evaluation.gathered(([evaluation.score(pool.linker, a)] for a in attempts), len(valid), 1)[
             :, 0
@@ -161,7 +159,7 @@ def fit(folder: RunFolder, kb: Store, chosen: Chosen, settings: Settings, stack:
     def observe(stage: Stage, step: int, update: Update, last: bool) -> None:
         monitor.step(stage.name, step, stage.batch, update.scalars, last)
         if chosen.valid and last:
-            _validate(answerer, pool, chosen.valid[:WATCHED], monitor, step, stage.name != "pretrain")
+            _validate(answerer, pool, chosen.valid[:WATCHED], monitor, step)
 
     buffer = Buffer()
     for round_ in range(settings.search.rounds):
