@@ -32,8 +32,13 @@ def chosen(judged: Sequence[Judged], calibration: Calibration) -> tuple[Array, A
     return np.array(signs), np.array(right)
 
 
-def fit_calibration(judged: Sequence[Judged], prior: Calibration, strength: float) -> Calibration:
-    """Both are log-linear, and are drawn towards the prior's weights, so that few questions do no harm."""
+def fit_calibration(
+    judged: Sequence[Judged], prior: Calibration, strength: float, worth: int = 0
+) -> Calibration:
+    """Both are log-linear, and are drawn towards the prior's weights, so that few questions do no harm.
+
+    The prior's confidence also counts as so many questions, or a few unlucky ones would decline everything.
+    """
     beams = []
     for attempt, verdicts, _ in judged:
         sound = [
@@ -52,6 +57,7 @@ def fit_calibration(judged: Sequence[Judged], prior: Calibration, strength: floa
 
     ranking = _fitted(ranking_loss, READING_SIGNS, prior.ranking, strength)
     signs, right = chosen(judged, Calibration(ranking))
+    right = (len(right) * right + worth * expit(signs @ prior.confidence)) / (len(right) + worth)
 
     def confidence_loss(weights: Array) -> tuple[float, Array]:
         logits = signs @ weights

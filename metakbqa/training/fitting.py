@@ -42,6 +42,7 @@ WATCHED, CALIBRATED = 105, 600  # valid questions behind the curves, and behind 
 AUDITED = 100_000
 MIN_SOLVED = 0.1  # below this share, the questions are taken to be about another KB
 PRIOR_STRENGTH = 2.0  # how firmly a run's confidence holds to the base model's
+PRIOR_QUESTIONS = 100  # and how many valid questions that counts for
 
 
 class Chosen(NamedTuple):
@@ -115,7 +116,7 @@ def _calibrate(answerer: Answerer, pool: Pool, valid: Sequence[Question]) -> Non
             Judged.lacking,
             answerer.solve([Question(p.text) for p in lacking], tasks_of(answerer.describer, lacking), pool),
         )
-    fitted = fit_calibration(judged, answerer.calibration, PRIOR_STRENGTH)
+    fitted = fit_calibration(judged, answerer.calibration, PRIOR_STRENGTH, PRIOR_QUESTIONS)
     answerer.programmer.notes["calibration"] = msgspec.to_builtins(fitted)
 
 

@@ -12,7 +12,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-import metakbqa
+from metakbqa import __version__
 from metakbqa.envs.language.lexing import ParseError
 from metakbqa.envs.language.limits import OutOfTimeError
 from metakbqa.kb.errors import InputError
@@ -68,7 +68,7 @@ def application(service: Service, host: str, token: str | None, stop: Callable[[
     app = FastAPI(
         title="metakbqa",
         summary="Questions and answers over one knowledge base.",
-        version=metakbqa.__version__,
+        version=__version__,
         docs_url=None,  # both load their scripts from another host
         redoc_url=None,
         redirect_slashes=False,

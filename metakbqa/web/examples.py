@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-import metakbqa
+from metakbqa.data.generator import generate
 from metakbqa.data.question import Question
 from metakbqa.envs.language.limits import OutOfTimeError, time_limit
 from metakbqa.envs.rewards import Gold, is_right
@@ -24,7 +24,7 @@ _PLAIN = re.compile(r"(What|Which|Who|How many)( \S+){3,9}\?")
 
 def _candidates(kb: Store) -> list[Question]:
     with suppress(InputError, OutOfTimeError), time_limit(limits.SECONDS):  # the page works without any
-        generated = metakbqa.generate(kb, GENERATED)
+        generated = generate(kb, GENERATED)
         return [q for q in generated if q.answer and _PLAIN.fullmatch(q.question)][:TRIED]
     return []
 

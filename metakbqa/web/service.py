@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from platformdirs import user_data_path
 
-import metakbqa
+from metakbqa import __version__
 from metakbqa.answering.folder import RunFolder
 from metakbqa.answering.interpreter import Interpreter
 from metakbqa.kb.errors import InputError
@@ -113,17 +113,20 @@ class Service:
             "fingerprint": kb and kb.fingerprint,
             "triples": kb and kb.triples,
             "read_only": self.read_only,
-            "version": metakbqa.__version__,
+            "version": __version__,
         }
 
     def _switch(self, store: Store) -> None:
         """On the model's thread, so that no lesson falls between reading the run and using it."""
+        from metakbqa.answering.run import load  # torch takes seconds, in which the page is already served
+        from metakbqa.training.starting import start
+
         if is_taken(self.path):
-            run = metakbqa.load(self.path, store)
+            run = load(self.path, store)
         elif self.read_only:
-            run = metakbqa.load(kb=store)
+            run = load(kb=store)
         else:
-            run = metakbqa.start(self._kb, self.path)
+            run = start(self._kb, self.path)
         run.ask("How many are there?")  # reads the encoder and the labels now, and not for a user
         self._edition = Edition(run, Interpreter(run.kb))
         gc.collect()  # a store's memos refer back to it, and would keep its files mapped

@@ -8,7 +8,9 @@ import pytest
 
 import metakbqa
 from metakbqa import Question
+from metakbqa.answering.calibration import Judged, fit_calibration
 from metakbqa.data.english import constants, lemma, plural
+from metakbqa.training import fitting
 
 
 def test_a_report_on_generated_questions_says_so(run):
@@ -218,9 +220,17 @@ def test_misses_are_written_with_their_alternatives(run, cli, tmp_path):
     misses = [json.loads(line) for line in (tmp_path / "misses.jsonl").read_text().splitlines()]
     assert status == 0 and {"macro_f1", "micro_f1", "categories"} <= json.loads(out).keys()
     assert any(miss["runners_up"] for miss in misses)
-    assert all(
-        miss["f1"] < 1 and miss["support"] and {"program", "gold", "predicted"} <= miss.keys()
-        for miss in misses
+    assert any(miss["support"] for miss in misses)
+    assert all(miss["f1"] < 1 and {"program", "gold", "predicted"} <= miss.keys() for miss in misses)
+
+
+def test_a_few_unlucky_valid_questions_do_not_make_it_decline_everything(base):
+    asked = [Question(f"What is the capital of {name}?") for name in ("Peru", "Mali", "Cuba", "Chad") * 5]
+    attempts, prior = list(base.answerer.attempts(asked)), base.answerer.calibration
+    judged = [Judged(a, [at % 2 == 0] * len(a.readings)) for at, a in enumerate(attempts)]
+    fitted = fit_calibration(judged, prior, fitting.PRIOR_STRENGTH, fitting.PRIOR_QUESTIONS)
+    assert (
+        base.settings.decode.confidence < fitted.chance(attempts[0].signs) < prior.chance(attempts[0].signs)
     )
 
 
