@@ -2,7 +2,7 @@
 
 DATA holds spider.zip and people.zip, and WORK the base model's examples, which are built if they are missing.
 Each variant goes on from the base model with the same episodes of its training graphs. It then adapts to a
-sample of each unseen graph's answered train questions, and is scored on up to 200 others of that split.
+sample of each unseen graph's answered train questions, and is scored on 150 others of that split.
 It prints a JSON line for each variant and number of answers.
 """
 
@@ -37,7 +37,7 @@ from scripts.base import episodes
 from scripts.base.__main__ import sources
 from scripts.gold import people
 
-ANSWERS, SCORED, SEEDS = (5, 20, 100), 200, 3
+ANSWERS, SCORED, SEEDS = (5, 20, 100), 150, 3
 DISGUISED = 0.25
 SAMPLED = Adapt(weights="all", objective="reinforce", steps=4, batch=32, lr=1e-4)
 
@@ -47,6 +47,7 @@ class Unseen:
     answerer: Answerer
     samples: list[list[Task]]  # one for each seed, with the programs that the base model's search found
     scored: list[Question]
+    posed: list[Task]
 
     @staticmethod
     def of(data: Path, name: str, base: Programmer) -> "Unseen":
@@ -54,15 +55,16 @@ class Unseen:
         questions = Random(1).sample([e.question for e in examples], SEEDS * max(ANSWERS) + SCORED)
         answerer = Answerer(base, graph := examples[0].graph, Settings())
         tasks = tasks_of(answerer.describer, answerer.linker.pose_all(questions[SCORED:]))
+        posed = tasks_of(answerer.describer, answerer.linker.ground_all(questions[:SCORED]))
         found = search(base, graph, tasks, widths_up_to(32))
         tasks = [
             replace(task, buffer=trajectories(Grammar(graph, task.problem), own))
             for task, own in zip(tasks, found, strict=True)
         ]
-        return Unseen(answerer, [tasks[seed::SEEDS] for seed in range(SEEDS)], questions[:SCORED])
+        return Unseen(answerer, [tasks[seed::SEEDS] for seed in range(SEEDS)], questions[:SCORED], posed)
 
     def right(self, programmer: Programmer) -> list[bool]:
-        attempts = self.answerer.with_programmer(programmer).attempts(self.scored)
+        attempts = self.answerer.with_programmer(programmer).solve(self.scored, self.posed)
         return [evaluation.score(self.answerer.linker, attempt) == 1 for attempt in attempts]
 
     @torch.no_grad()
@@ -125,6 +127,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--episodes", dest="count", type=int, default=120)
+    parser.add_argument("--episodes", dest="count", type=int, default=100)
     with rare_collections(), one_thread():
         main(**vars(parser.parse_args()))
