@@ -16,7 +16,8 @@ from metakbqa.kb.vocabulary import Vocabulary
 
 
 class Names:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, allows_unknown: bool = False) -> None:
+        self._allows_unknown = allows_unknown
         self.kb, self._schema, self.index = graph.kb, graph.schema, LabelIndex(graph.kb)
 
     def type(self, token: Token) -> int:
@@ -119,6 +120,8 @@ class Names:
         if node >= 0 and not self.vocabulary.is_name(node):
             return node
         nodes = self.index.named(token.text) or self._by_local_name(token.text)
+        if not nodes and self._allows_unknown:
+            return node
         if not nodes:
             key = search_key(token.text)[:200]
             near = [

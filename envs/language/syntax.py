@@ -39,11 +39,12 @@ class Syntax:
     """Reads and writes programs over one KB. Arguments are ids or labels.
 
     The stack's type settles a label that several relations have, such as the `name` of each table.
+    With `allows_unknown`, an entity that the KB lacks is read as one without edges.
     """
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, allows_unknown: bool = False) -> None:
         self.kb, self._schema = graph.kb, graph.schema
-        self._names = names = Names(graph)
+        self._names = names = Names(graph, allows_unknown)
         self.index, self.entity, self.describe = names.index, names.entity, names.describe
 
     def parse(self, text: str) -> Program:

@@ -108,12 +108,21 @@ class Pool:
         lessons = self._by_words.get(wording.words, ()) if self._by_words else ()
         return next((lesson for lesson in lessons if lesson.question.wording.may_be(wording)), None)
 
-    def parsed(self, texts: Sequence[str]) -> list[Program]:
-        """Those programs that the KB still has the names for."""
+    @cached_property
+    def _lenient(self) -> Syntax:
+        return Syntax(self.linker.graph, allows_unknown=True)
+
+    def parsed(self, texts: Sequence[str], just_found: bool = False) -> list[Program]:
+        """Those programs that the KB still has the names for.
+
+        One that was `just_found` lacks a name only if its question is annotated with an unknown entity.
+        """
         programs = []
         for text in texts:
-            with suppress(InputError):
-                programs.append(self._syntax.parse(text))
+            for syntax in (self._syntax, self._lenient) if just_found else (self._syntax,):
+                with suppress(InputError):
+                    programs.append(syntax.parse(text))
+                    break
         return programs
 
     def texts(self, index: int) -> Sequence[str] | None:

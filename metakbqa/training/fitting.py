@@ -134,7 +134,7 @@ def _searched(
             )
         write_atomically(path, msgspec.json.encode([list(map(syntax.format, own)) for own in buffer]))
     pool.buffer = read_buffer(path)
-    return list(map(pool.parsed, pool.buffer))
+    return [pool.parsed(own, just_found=True) for own in pool.buffer]
 
 
 def fit(folder: RunFolder, kb: Store, chosen: Chosen, settings: Settings, stack: ExitStack) -> Monitor:

@@ -381,3 +381,14 @@ def test_it_answers_where_nothing_can_be_cached(unbroken, write):
         text=True,
     )
     assert done.returncode == 0 and "Peru" in done.stdout, done.stderr
+
+
+def test_a_question_about_an_entity_that_the_kb_lacks_is_learned_too(rivers, tmp_path, caplog):
+    known = {"entities": ["Indus", "China"], "relations": ["flow"], "types": ["country"]}
+    records = [
+        {"question": "Does the Indus flow through China?", "answer": [True], **known},
+        {"question": "Does the Indus flow through Narnia?", "answer": [False], **known},
+    ]
+    records[1]["entities"] = ["Indus", "Narnia"]
+    run = metakbqa.train(rivers, records, tmp_path / "run", settings=TINY | {"search.width": 16})
+    assert any("Narnia" in own[0] for own in run.pool.buffer) and "have no program" not in caplog.text
