@@ -323,7 +323,7 @@ class Grammar:
                 for word, kinds in arg.words.items()
                 if sort.kind in kinds and (is_last or any(self.options(prefix, word)))
             }
-        return words  # type: ignore[no-any-return]
+        return words
 
     def _can_begin(self, definition: Definition, operands: tuple[Shape, ...]) -> bool:
         """Whether it has arguments to take. Many actions and stacks are alike in all that this depends on."""
