@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.optim import SGD, AdamW, Muon
+from torch.optim import SGD, AdamW
+
+from metakbqa.model.encoder import mixed_precision
 
 MAX_GRADIENT_NORM = 1.0
 MATRIX = 32  # rows and columns, from which a weight is one
@@ -47,6 +49,41 @@ def _adamw(groups: Iterable[tuple[Sequence[Tensor], float]], **options: Any) -> 
     return adamw
 
 
+class Muon(torch.optim.Optimizer):
+    """Momentum, made nearly orthogonal and as large as Adam's step (Jordan 2024; Liu et al. 2025).
+
+    torch's own always multiplies in bfloat16, which most CPUs emulate at a small part of their speed.
+    """
+
+    MOMENTUM, DECAY, ITERATIONS = 0.95, 0.1, 4
+
+    def __init__(self, matrices: Sequence[Tensor]) -> None:
+        super().__init__(matrices, {"scale": 1})
+        for matrix in matrices:
+            matrix.grad = torch.zeros_like(matrix)
+            self.state[matrix]["momentum_buffer"] = torch.zeros_like(matrix)
+
+    def _orthogonal(self, update: Tensor) -> Tensor:
+        """Newton-Schulz iterations."""
+        if len(update) > update.shape[1]:
+            return self._orthogonal(update.T).T
+        update = update / update.norm().clamp(min=1e-7)
+        with mixed_precision(update.device):
+            for _ in range(self.ITERATIONS):
+                gram = update @ update.T
+                update = update.addmm(gram.addmm(gram, gram, beta=-4.775, alpha=2.0315), update, beta=3.4445)
+        return update
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        [group] = self.param_groups
+        for matrix in group["params"]:
+            momentum = self.state[matrix]["momentum_buffer"].lerp_(matrix.grad, 1 - self.MOMENTUM)
+            update = self._orthogonal(matrix.grad.lerp(momentum, self.MOMENTUM))
+            matrix.mul_(1 - group["lr"] * self.DECAY)
+            matrix.sub_(update, alpha=0.2 * group["lr"] * max(matrix.shape) ** 0.5)
+
+
 def _to_a_fiftieth(at: int, steps: int) -> float:
     return min(1, (at + 1) / (0.04 * steps), 1.02 - at / steps)
 
@@ -56,14 +93,8 @@ def muon_and_adamw(model: nn.Module) -> Optimiser:
     matrices, others = list[Tensor](), list[Tensor]()
     for parameter in (parameters := [p for p in model.parameters() if p.requires_grad]):
         (matrices if parameter.dim() == 2 and min(parameter.shape) >= MATRIX else others).append(parameter)
-    muon = Muon(
-        [{"params": matrices, "scale": 1}], weight_decay=0.1, ns_steps=4, adjust_lr_fn="match_rms_adamw"
-    )
-    for matrix in matrices:
-        matrix.grad = torch.zeros_like(matrix)
-        muon.state[matrix]["momentum_buffer"] = torch.zeros_like(matrix)
     adamw = _adamw([(others, 1)], weight_decay=0.0, betas=(0.9, 0.98))
-    return Optimiser(parameters, (adamw, muon), _to_a_fiftieth)
+    return Optimiser(parameters, (adamw, Muon(matrices)), _to_a_fiftieth)
 
 
 def plain_descent(model: nn.Module) -> Optimiser:

@@ -180,7 +180,7 @@ def test_the_graph_and_its_entities_can_be_browsed(page, api):
 def test_a_shared_link_waits_for_the_token_and_the_import(page, api, monkeypatch):
     api.wait_for("ready")
     go, load = threading.Event(), metakbqa.load
-    monkeypatch.setattr(metakbqa, "load", lambda *arguments: go.wait(WAIT / 1000) and load(*arguments))
+    monkeypatch.setattr("metakbqa.answering.run.load", lambda *given: go.wait(WAIT / 1000) and load(*given))
     with running(api.service.path, None, read_only=True, token=TOKEN) as guarded:
         page.goto(f"{guarded.url}/#/?{urlencode({'q': CITY})}")
         page.get_by_label("Enter the token").fill("wrong")

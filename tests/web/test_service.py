@@ -86,7 +86,7 @@ def test_lessons_outlive_a_change_while_the_server_is_down(shop, tmp_path, monke
 
 def test_it_says_that_it_is_starting_and_read_only_writes_no_run(shop, tmp_path, monkeypatch):
     go, load = threading.Event(), metakbqa.load
-    monkeypatch.setattr(metakbqa, "load", lambda **options: go.wait() and load(**options))
+    monkeypatch.setattr("metakbqa.answering.run.load", lambda **options: go.wait() and load(**options))
     monkeypatch.setattr(limits, "START_SECONDS", 0.01)
     with running(None, shop, read_only=True) as api:
         states = api.get("health")["status"], api.post("ask", question=CITY).status_code
