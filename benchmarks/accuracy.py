@@ -151,6 +151,7 @@ def simple_questions(bench: Bench) -> None:
         bench.folder(train=bench.read("train") + Splits(folder).read("train"), valid=bench.read("valid"))
     )
     bench.score(run, "SimpleQuestions valid", folder / "valid.jsonl")
+    bench.score(run, "linked", link=True)
 
 
 def metaqa(bench: Bench) -> None:

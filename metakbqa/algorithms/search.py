@@ -1,5 +1,6 @@
 """Search from answers: the policy proposes programs, and the environment's reward keeps some."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import product
 
@@ -8,6 +9,7 @@ import torch
 from metakbqa.envs.grammar import Grammar
 from metakbqa.envs.language.definitions import Action, Program, Role
 from metakbqa.envs.language.graph import Graph
+from metakbqa.envs.problem import Problem
 from metakbqa.envs.rewards import program_reward
 from metakbqa.model.decoding import Hypothesis, beam_search
 from metakbqa.model.programmer import Programmer
@@ -43,15 +45,22 @@ def turned(grammar: Grammar, program: Program) -> Iterator[Program]:
             yield variant
 
 
+def _doubt(problem: Problem, program: Program) -> tuple[int, int]:
+    """Many programs are right by luck. Those that use the most annotations are the least suspect; and for
+    a yes or a no, which every second program gets right, the shortest of them."""
+    is_toss = problem.is_annotated and problem.gold and problem.gold.booleans
+    return problem.unused(program), len(program) if is_toss else 0
+
+
 def rewarded(grammar: Grammar, beam: Sequence[Hypothesis]) -> list[Program]:
-    """Many programs are right by luck. Those stay that use the most annotations, and are likeliest."""
+    """Of the least suspect ones, the likeliest."""
     problem, found, tried, floor = grammar.problem, list[Program](), set[Program](), 0.0
     assert problem.gold is not None
-    for at, (log_prob, program, *_) in enumerate(sorted(beam, key=lambda h: problem.unused(h.program))):
+    for at, (log_prob, program, *_) in enumerate(sorted(beam, key=lambda h: _doubt(problem, h.program))):
         if found and (
             len(found) >= MAX_PROGRAMS
             or log_prob < floor
-            or problem.unused(program) > problem.unused(found[0])
+            or _doubt(problem, program) > _doubt(problem, found[0])
         ):
             break
         floor = floor if found else log_prob - MARGIN
@@ -72,7 +81,7 @@ def search(
 ) -> list[list[Program]]:
     """Each task's rewarded programs, the best first.
 
-    A wider beam is tried only where the narrower ones found none, or none that uses the annotations.
+    A wider beam is tried only where the narrower ones found none, or only suspect ones.
     `memory` is of the tasks, if they have been read.
     """
     if not tasks:
@@ -83,8 +92,8 @@ def search(
     )
     grammars, pending = [Grammar(graph, task.problem) for task in tasks], list(range(len(tasks)))
 
-    def unused(at: int, programs: list[Program]) -> float:
-        return tasks[at].problem.unused(programs[0]) if programs else float("inf")
+    def doubt(at: int, programs: list[Program]) -> tuple[float, int]:
+        return _doubt(tasks[at].problem, programs[0]) if programs else (math.inf, 0)
 
     for width in widths:
         size = max(1, min(64, BEAMS // width))
@@ -92,10 +101,10 @@ def search(
             decoder = programmer.decoder(memory.take(torch.tensor(batch, device=programmer.device)))
             beams = beam_search(decoder, [grammars[at] for at in batch], width, 0.1 / width**4)
             for at, beam in zip(batch, beams, strict=True):
-                found[at] = min(found[at], rewarded(grammars[at], beam), key=lambda own: unused(at, own))
+                found[at] = min(found[at], rewarded(grammars[at], beam), key=lambda own: doubt(at, own))
         # An annotated type is often implied, so that the right program does without it.
         spare = [(width >= 16) * sum(type_.given for type_ in task.problem.types) for task in tasks]
-        pending = [at for at in pending if unused(at, found[at]) > spare[at]]
+        pending = [at for at in pending if doubt(at, found[at]) > (spare[at], math.inf if width >= 16 else 0)]
     return found
 
 

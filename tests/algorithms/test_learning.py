@@ -387,6 +387,14 @@ def test_a_program_that_is_right_by_luck_gives_way_to_one_that_uses_the_annotati
     assert rewarded(grammar, [lucky, wrong]) == [lucky.program]
 
 
+def test_of_the_programs_that_give_an_annotated_yes_the_shortest_stay(linker, tasks):
+    texts = ["Find(Laos) Filter(borders, =, Vietnam) Any()", EXAMPLES[6][1]]
+    long, short = (Hypothesis(-at, Syntax(linker.graph).parse(t), (), None) for at, t in enumerate(texts))
+    grammar = Grammar(linker.graph, tasks[6].problem)
+    assert long.program in rewarded(grammar, [long])
+    assert {len(program) for program in rewarded(grammar, [long, short])} == {len(short.program)}
+
+
 def test_a_saved_programmer_loads_equal_also_after_an_action_was_added(programmer, tmp_path, monkeypatch):
     programmer.notes["calibration"] = {"ranking": [1.0]}
     programmer.save(path := tmp_path / "programmer.safetensors")
