@@ -123,7 +123,9 @@ def commands(bench: Workbench) -> Figures:
         "help": best("--help"),
         "kb_info": best("kb", "info", "--kb", bench.kb),
         "kb_import": best("kb", "import", bench.kb, "--out", scratch / "store", "--overwrite", tries=2),
-        "kb_export": best("kb", "export", "--kb", bench.kb, "--out", scratch / "kb.nt", tries=2),
+        "kb_export": best(
+            "kb", "export", "--kb", bench.kb, "--out", scratch / "kb.nt", "--overwrite", tries=2
+        ),
         "generate": best("generate", "--kb", bench.kb, "--out", scratch / "generated", tries=1),
         "repl_start": best("repl", "--kb", bench.kb),
         "ask": best("ask", "--run", path, questions[0].question, tries=2),
