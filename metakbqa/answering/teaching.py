@@ -6,6 +6,7 @@ only if its program accounts for the question, and if it turns none of its neigh
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -168,11 +169,19 @@ class Teacher:
                     near.setdefault(question, []).append(draft)
         return near
 
+    def _reached(self, trial: "Pool", questions: Sequence[Question], link: bool) -> list[Question]:
+        """Those that a lesson is near. No other question learns from one."""
+        if not questions:
+            return []
+        views = [(question.raw() if link else question).unanswered() for question in questions]
+        support = trial.support(questions, self._linker.ground_all(views), False)
+        return list(compress(questions, trial.is_taught(*support)))
+
     def _harmed(self, trial: "Pool", questions: Sequence[Question]) -> list[Answer]:
         """The wrong answers that the trial gives where they were right, from raw text or from annotations."""
         harmed = []
         for link in (True, False):
-            viewed = [question for question in questions if link or question != question.raw()]
+            viewed = self._reached(trial, [q for q in questions if link or q != q.raw()], link)
             wrong = [
                 answer for answer in self._answering(viewed, trial, link, False) if not self._is_right(answer)
             ]

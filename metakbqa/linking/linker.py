@@ -3,9 +3,11 @@
 Linking commits to nothing and weighs nothing. The programmer chooses among the candidates.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
+from functools import cache
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from metakbqa.envs.language.graph import Graph
 from metakbqa.envs.language.shapes import nodes_of
 from metakbqa.envs.problem import MAX_CONSTANTS, MAX_ENTITIES, MAX_RELATIONS, MAX_TYPES, Candidate, Problem
 from metakbqa.envs.rewards import Gold
+from metakbqa.kb.arrays import Array
 from metakbqa.kb.labels import LabelIndex
 from metakbqa.kb.store import ANY
 from metakbqa.kb.values import Kind
@@ -23,6 +26,7 @@ from metakbqa.linking.entities import EntityFinder
 from metakbqa.linking.sentence import Sentence
 
 GRAPH_RELATIONS, GRAPH_TYPES = 40, 16  # offered in a large graph. Tables need more, for their joins.
+SAMPLE = 24  # nodes that tell the type of many
 UNSAID = (Candidate(0.0), Candidate(1.0))  # as in "closed" for a flag, or "several" for a count
 
 
@@ -45,6 +49,7 @@ class Linker:
         self.graph, self.kb, self.index = graph, graph.kb, LabelIndex(graph.kb)
         self.elements, self._constants = Elements(graph, embed), constants.Constants(graph.kb)
         self.finder = EntityFinder(self.index, self.elements)
+        self._usual_types = cache(lambda relation: self._commonest(self.kb.edges(relation)[1]))
         self._room = (MAX_RELATIONS, MAX_TYPES - 1) if graph.kb.tables else (GRAPH_RELATIONS, GRAPH_TYPES)
 
     @property
@@ -87,7 +92,26 @@ class Linker:
         ends = set(
             chain.from_iterable(kb.source_types(r + back) for r in relations[: most // 4] for back in (0, 1))
         )
-        return relations, _in_turns(most_types, types, own, [type_ for type_ in types if type_ in ends])
+        rankings = [types, own, [type_ for type_ in types if type_ in ends]]
+        if not kb.tables:  # a question often leaves its answer's type unsaid
+            signed = [r + back for r in relations for back in (0, 1)]
+            reached = (kb.neighbours(n, r) for r in signed if r & ~1 in owned for n in nodes)
+            rankings[1:] = [
+                [
+                    type_
+                    for found in islice(filter(len, reached), most_types)
+                    for type_ in self._commonest(found)
+                ],
+                [type_ for r in signed[:most_types] for type_ in self._usual_types(r)],
+                _in_turns(most_types, *rankings[1:]),
+            ]
+        return relations, _in_turns(most_types, *([t for t in each if t in near] for each in rankings))
+
+    def _commonest(self, nodes: Array) -> list[int]:
+        """The type that most of a sample of them have, if any has one."""
+        sample = nodes[:: len(nodes) // SAMPLE + 1].tolist()
+        counts = Counter(type_ for node in sample for type_ in sorted(self.kb.types_of(node)))
+        return [type_ for type_, _ in counts.most_common(1)]
 
     def _placed(
         self, sentence: Sentence, values: Sequence[int], nodes: Sequence[int], given: int
