@@ -108,9 +108,10 @@ class Encoder:
         table = self._embeddings
         for length, places in by_length.items():
             for first in range(0, len(places), size := BATCH_PIECES // length):
-                ids = torch.tensor(
-                    [encodings[at].ids for at in places[first : first + size]], device=self.device
-                )
+                own = places[first : first + size]
+                # BLAS rounds otherwise below four rows, and a resumed run would see other vectors.
+                rows = own * (2 if len(own) * length < 4 else 1)
+                ids = torch.tensor([encodings[at].ids for at in rows], device=self.device)
                 states = table["word_embeddings.weight"][ids] + table["position_embeddings.weight"][:length]
                 states = states + table["token_type_embeddings.weight"][0]
                 norm = table["LayerNorm.weight"], table["LayerNorm.bias"]
@@ -118,11 +119,8 @@ class Encoder:
                 with torch.no_grad(), torch.autocast(self.device.type, enabled=False):
                     for layer in self._layers:
                         layers.append(layer(layers[-1]))
-                yield (
-                    places[first : first + size],
-                    layers[len(layers) // 2].float().cpu(),
-                    layers[-1].float().cpu(),
-                )
+                middle, last = (layers[at][: len(own)].float().cpu() for at in (len(layers) // 2, -1))
+                yield own, middle, last
 
     def states(self, questions: Sequence[Sequence[str]]) -> list[Array]:
         """For each question's words: [1 + words, 2 * SIZE], from the middle and the last layer.
