@@ -170,12 +170,12 @@ class Teacher:
         return near
 
     def _reached(self, trial: "Pool", questions: Sequence[Question], link: bool) -> list[Question]:
-        """Those that a lesson is near. No other question learns from one."""
+        """Those that retrieve a lesson. Even one too faint to teach takes another question's place."""
         if not questions:
             return []
         views = [(question.raw() if link else question).unanswered() for question in questions]
-        support = trial.support(questions, self._linker.ground_all(views), False)
-        return list(compress(questions, trial.is_taught(*support)))
+        indices, _ = trial.support(questions, self._linker.ground_all(views), False)
+        return list(compress(questions, map(any, (indices >= 0) & (indices < trial.added))))
 
     def _harmed(self, trial: "Pool", questions: Sequence[Question]) -> list[Answer]:
         """The wrong answers that the trial gives where they were right, from raw text or from annotations."""

@@ -92,20 +92,16 @@ class Linker:
         ends = set(
             chain.from_iterable(kb.source_types(r + back) for r in relations[: most // 4] for back in (0, 1))
         )
-        rankings = [types, own, [type_ for type_ in types if type_ in ends]]
-        if not kb.tables:  # a question often leaves its answer's type unsaid
-            signed = [r + back for r in relations for back in (0, 1)]
-            reached = (kb.neighbours(n, r) for r in signed if r & ~1 in owned for n in nodes)
-            rankings[1:] = [
-                [
-                    type_
-                    for found in islice(filter(len, reached), most_types)
-                    for type_ in self._commonest(found)
-                ],
-                [type_ for r in signed[:most_types] for type_ in self._usual_types(r)],
-                _in_turns(most_types, *rankings[1:]),
-            ]
-        return relations, _in_turns(most_types, *([t for t in each if t in near] for each in rankings))
+        ending = [type_ for type_ in types if type_ in ends]
+        if kb.tables:
+            return relations, _in_turns(most_types, types, own, ending)
+        # A question often leaves its answer's type unsaid.
+        signed = [r + back for r in relations for back in (0, 1)]
+        neighbours = (kb.neighbours(n, r) for r in signed if r & ~1 in owned for n in nodes)
+        first = islice(filter(len, neighbours), most_types)
+        reached = [t for found in first for t in self._commonest(found) if t in near]
+        usual = [t for r in signed[:most_types] for t in self._usual_types(r) if t in near]
+        return relations, _in_turns(most_types, types, reached, usual, _in_turns(most_types, own, ending))
 
     def _commonest(self, nodes: Array) -> list[int]:
         """The type that most of a sample of them have, if any has one."""
